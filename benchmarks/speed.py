@@ -17,7 +17,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmarks.processes import COMMAND, Cost, cost_of
-from cuda_triage.flows.server import API_VARIABLE, prefect_server
+from cuda_triage.flows.runtime.server import API_VARIABLE, prefect_server
 from cuda_triage.warehouse.store import Store
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"

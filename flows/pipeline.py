@@ -7,8 +7,8 @@ from typing import ParamSpec, Protocol, TypeVar
 from cuda_triage.expectations.result import QualityResult
 from cuda_triage.flows import stages
 from cuda_triage.flows.extract.arrive import Request, extract_sources
-from cuda_triage.flows.gate_process import Gate
 from cuda_triage.flows.run import Run
+from cuda_triage.flows.runtime.gate_process import Gate
 
 P = ParamSpec("P")
 R = TypeVar("R")

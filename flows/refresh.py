@@ -11,16 +11,16 @@ from prefect.cache_policies import NO_CACHE
 
 from cuda_triage.expectations.result import QualityResult
 from cuda_triage.flows import stages
-from cuda_triage.flows.cluster import dask_workers
 from cuda_triage.flows.extract.arrive import Request
 from cuda_triage.flows.extract.forum.options import CrawlOptions
 from cuda_triage.flows.extract.sources import sort_sources, stated_forum, stated_time
-from cuda_triage.flows.gate_process import Gate
-from cuda_triage.flows.notify import notify_failure
 from cuda_triage.flows.pipeline import P, R, run_stages
-from cuda_triage.flows.processes import local_workers
-from cuda_triage.flows.progress import progress_display
 from cuda_triage.flows.run import Run, open_run
+from cuda_triage.flows.runtime.cluster import dask_workers
+from cuda_triage.flows.runtime.gate_process import Gate
+from cuda_triage.flows.runtime.notify import notify_failure
+from cuda_triage.flows.runtime.processes import local_workers
+from cuda_triage.flows.runtime.progress import progress_display
 from cuda_triage.flows.summary import RunSummary
 from cuda_triage.warehouse.raw.format import ensure_store
 from cuda_triage.warehouse.store import Store

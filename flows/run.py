@@ -12,12 +12,12 @@ import duckdb
 from cuda_triage.flows.extract.files.walk import storable
 from cuda_triage.flows.summary import RunSummary
 from cuda_triage.schemas.faults import TriageError
-from cuda_triage.warehouse.build.workers import ShowProgress, Workers
 from cuda_triage.warehouse.raw import journal
 from cuda_triage.warehouse.raw.format import ensure_store
 from cuda_triage.warehouse.raw.history import History, replay
 from cuda_triage.warehouse.raw.lock import exclusive_run
 from cuda_triage.warehouse.store import Store
+from cuda_triage.warehouse.workers import ShowProgress, Workers
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _NO_ROOM_WORDS = ("No space left", "Disk quota", "File too large")

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from cuda_triage.expectations.report import write_quality_report
 from cuda_triage.expectations.result import QualityResult
-from cuda_triage.flows.gate_process import Gate
 from cuda_triage.flows.run import BlockedError, Run
-from cuda_triage.warehouse.build import publish as publication
+from cuda_triage.flows.runtime.gate_process import Gate
 from cuda_triage.warehouse.build.build import Build
 from cuda_triage.warehouse.build.load import load_warehouse
+from cuda_triage.warehouse.load import publish as publication
 from cuda_triage.warehouse.raw import archive, journal
 from cuda_triage.warehouse.raw.durable import write_atomically
 from cuda_triage.warehouse.raw.history import Standing

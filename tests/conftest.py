@@ -6,7 +6,7 @@ from unittest import mock
 
 import pytest
 
-from cuda_triage.flows.server import API_VARIABLE, prefect_server
+from cuda_triage.flows.runtime.server import API_VARIABLE, prefect_server
 from cuda_triage.warehouse.store import Store
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"

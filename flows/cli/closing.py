@@ -22,8 +22,8 @@ _HEADLINES = {
 
 
 def run_flow(flow_name: str, data: Path, rules: Path | None, as_json: bool, **parameters: Any) -> None:
-    from cuda_triage.flows.launch import launch
     from cuda_triage.flows.run import BlockedError
+    from cuda_triage.flows.runtime.launch import launch
     from cuda_triage.warehouse.store import Store
     from cuda_triage.warehouse.triage.rulebook import load_rulebook
 

@@ -7,7 +7,7 @@ import signal
 import sys
 from types import FrameType
 
-from cuda_triage.flows.logs import log_to_standard_error
+from cuda_triage.flows.runtime.logs import log_to_standard_error
 from cuda_triage.schemas.faults import TriageError
 
 # Each is a function of that name in the module of that name.

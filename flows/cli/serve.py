@@ -17,7 +17,7 @@ from cuda_triage.flows.extract.files.walk import STANDARD_INPUT
 from cuda_triage.flows.extract.forum.options import CrawlOptions
 from cuda_triage.flows.extract.hub import parse_dataset_url
 from cuda_triage.flows.extract.sources import sort_sources, stated_forum, stated_time
-from cuda_triage.flows.server import API_VARIABLE, prefect_server
+from cuda_triage.flows.runtime.server import API_VARIABLE, prefect_server
 from cuda_triage.schemas.faults import TriageError, UsageError
 from cuda_triage.warehouse.raw.format import ensure_store
 from cuda_triage.warehouse.store import Store
@@ -135,7 +135,7 @@ def _only_service(store: Store) -> Iterator[None]:
 
 def _serve(store: Store, parameters: dict[str, Any], schedule: "Schedule", now: bool, ui: str | None) -> None:
     from cuda_triage.flows.refresh import refresh
-    from cuda_triage.flows.serve import Service, serve_until_stopped
+    from cuda_triage.flows.runtime.serve import Service, serve_until_stopped
 
     service = Service(refresh, parameters, schedule, store.root, run_now=now)
     when = f"at {schedule.cron} ({schedule.timezone})" if schedule.cron else f"every {schedule.interval}"

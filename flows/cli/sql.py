@@ -15,8 +15,8 @@ import typer
 
 from cuda_triage.flows.cli.options import DEFAULT_DATA, Data
 from cuda_triage.flows.cli.terminal import SAMPLE_NOTICE, printable
+from cuda_triage.warehouse.answers.query import Answer, ask
 from cuda_triage.warehouse.answers.spreadsheet import defuse
-from cuda_triage.warehouse.query import Answer, ask
 from cuda_triage.warehouse.store import Store
 
 _TABLE_ROWS = 200

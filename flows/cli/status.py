@@ -12,7 +12,7 @@ from rich.table import Table
 from cuda_triage.flows.cli.options import DEFAULT_DATA, AsJson, Data
 from cuda_triage.flows.cli.terminal import SAMPLE_NOTICE, console, plain
 from cuda_triage.schemas.faults import UsageError
-from cuda_triage.warehouse.status import Status, read_status
+from cuda_triage.warehouse.answers.status import Status, read_status
 from cuda_triage.warehouse.store import Store
 
 _AGE = re.compile(r"(\d{1,7}(?:\.\d+)?)\s*([a-z]+)")

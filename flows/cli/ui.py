@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from cuda_triage.flows.cli.options import DEFAULT_DATA, Data
-from cuda_triage.flows.server import API_VARIABLE, prefect_server
+from cuda_triage.flows.runtime.server import API_VARIABLE, prefect_server
 from cuda_triage.warehouse.raw.format import require_store
 from cuda_triage.warehouse.store import Store
 

@@ -10,7 +10,7 @@ from cuda_triage.warehouse.build.arrivals import Piece, archive_batch
 from cuda_triage.warehouse.build.batches import Job
 from cuda_triage.warehouse.raw import archive, journal
 from cuda_triage.warehouse.raw.history import Standing
-from cuda_triage.warehouse.raw_record import RawRecord
+from cuda_triage.warehouse.raw.record import RawRecord
 
 
 class CrawlInbox:

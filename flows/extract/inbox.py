@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Protocol
 
-from cuda_triage.warehouse.raw_record import RawRecord
+from cuda_triage.warehouse.raw.record import RawRecord
 
 
 class Inbox(Protocol):

@@ -9,7 +9,7 @@ from pathlib import Path
 from cuda_triage.flows.extract.files.walk import STANDARD_INPUT
 from cuda_triage.flows.extract.forum.address import forum_base_url
 from cuda_triage.schemas.faults import UsageError
-from cuda_triage.warehouse.records.times import parse_time
+from cuda_triage.warehouse.validate.times import parse_time
 
 _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*)://")
 _BARE_HOST = re.compile(r"([a-z0-9-]+\.)+(org|com|io|net|ai|dev)/?")

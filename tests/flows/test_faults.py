@@ -60,8 +60,8 @@ def damage(path):
         pytest.param("warehouse.build.build:_link_or_copy:3", "before", id="merge"),
         pytest.param("warehouse.build.load:copy_to_parquet:2", "before", id="load"),
         pytest.param("flows.stages:publish:1", "before", id="after the gate"),
-        pytest.param("warehouse.build.publish:_point:3", "before", id="just before the switch"),
-        pytest.param("warehouse.build.publish:prune:1", "after", id="just after the switch"),
+        pytest.param("warehouse.load.publish:_point:3", "before", id="just before the switch"),
+        pytest.param("warehouse.load.publish:prune:1", "after", id="just after the switch"),
     ],
 )
 def test_kill_9(data, story, fate, published):

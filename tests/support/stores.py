@@ -6,13 +6,13 @@ from pathlib import Path
 from cuda_triage.flows import stages
 from cuda_triage.flows.extract.arrive import Request
 from cuda_triage.flows.extract.sources import sort_sources, stated_time
-from cuda_triage.flows.gate_process import Gate
 from cuda_triage.flows.pipeline import run_stages
 from cuda_triage.flows.run import open_run
+from cuda_triage.flows.runtime.gate_process import Gate
 from cuda_triage.schemas.tables import TABLES
-from cuda_triage.warehouse.build.workers import Workers
 from cuda_triage.warehouse.database import connect_read_only
 from cuda_triage.warehouse.store import Store
+from cuda_triage.warehouse.workers import Workers
 
 # These say where and when the rows came from, and so differ between equal stores.
 PROVENANCE = ("runs", "inputs", "quarantine", "schema_drift", "snapshot")

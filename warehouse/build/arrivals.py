@@ -9,12 +9,12 @@ import msgspec
 
 from cuda_triage.warehouse.build.batches import Derived, Deriver, Job
 from cuda_triage.warehouse.raw.journal import Input, Segment
+from cuda_triage.warehouse.raw.record import RawRecord
 from cuda_triage.warehouse.raw.segments import SegmentWriter
-from cuda_triage.warehouse.raw_record import RawRecord
-from cuda_triage.warehouse.records.admission import admit
-from cuda_triage.warehouse.records.forums import forums_named_by
-from cuda_triage.warehouse.records.reading import Decoded, Reading, read
-from cuda_triage.warehouse.records.shapes import FORUM_KEYS
+from cuda_triage.warehouse.validate.admission import admit
+from cuda_triage.warehouse.validate.forums import forums_named_by
+from cuda_triage.warehouse.validate.reading import Decoded, Reading, read
+from cuda_triage.warehouse.validate.shapes import FORUM_KEYS
 
 # One arriving record can open into many, so each piece of a large file numbers its own from a fixed base.
 _RECORDS_PER_PIECE = 10**9

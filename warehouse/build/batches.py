@@ -12,13 +12,13 @@ import msgspec
 from cuda_triage.schemas.faults import TriageError
 from cuda_triage.schemas.limits import MEGABYTE
 from cuda_triage.warehouse.build.ledger import LedgerWriter
-from cuda_triage.warehouse.build.merge import merge
 from cuda_triage.warehouse.build.parts import PartWriter
+from cuda_triage.warehouse.flatten.merge import merge
 from cuda_triage.warehouse.raw.archive import Selection
 from cuda_triage.warehouse.raw.segments import StoredRecord, read_frame, segment_path
-from cuda_triage.warehouse.records.reading import Decoded, Reading, decode, read
-from cuda_triage.warehouse.records.topic_record import TopicRecord
 from cuda_triage.warehouse.triage.rulebook import cached_rulebook
+from cuda_triage.warehouse.validate.reading import Decoded, Reading, decode, read
+from cuda_triage.warehouse.validate.topic_record import TopicRecord
 
 BATCH_BYTES = 24 * MEGABYTE
 

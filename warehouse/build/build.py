@@ -18,16 +18,16 @@ from cuda_triage.warehouse.build.batches import (
     derive_batch,
     merge_batch,
 )
-from cuda_triage.warehouse.build.generation import DATABASE, Generation, Recipe, published_generation, recipe_for
 from cuda_triage.warehouse.build.ledger import LEDGER_TABLES, LedgerWriter, ledger_path
 from cuda_triage.warehouse.build.parts import PART_TABLES, part_folder, part_path, part_topics, rewrite_parts
 from cuda_triage.warehouse.build.statements import copy_to_parquet, limit_memory, statement, view_files
-from cuda_triage.warehouse.build.workers import ShowProgress, Workers, in_batches
 from cuda_triage.warehouse.database import connect
+from cuda_triage.warehouse.load.generation import DATABASE, Generation, Recipe, published_generation, recipe_for
 from cuda_triage.warehouse.raw import archive
 from cuda_triage.warehouse.raw.history import History
 from cuda_triage.warehouse.store import Store
 from cuda_triage.warehouse.triage.rulebook import load_rulebook
+from cuda_triage.warehouse.workers import ShowProgress, Workers, in_batches
 
 WHOLE_LEDGER = "all"
 

@@ -10,8 +10,8 @@ from cuda_triage.schemas.tables import TABLES
 from cuda_triage.schemas.tables.forum import CategoryRow, ListedTopicRow
 from cuda_triage.warehouse.build.parts import new_part_name, write_parquet
 from cuda_triage.warehouse.raw.segments import StoredRecord
-from cuda_triage.warehouse.records.census import Census, FieldCountRow
-from cuda_triage.warehouse.records.reading import Decoded, Reading
+from cuda_triage.warehouse.validate.census import Census, FieldCountRow
+from cuda_triage.warehouse.validate.reading import Decoded, Reading
 
 
 class RecordRow(Row, kw_only=True):

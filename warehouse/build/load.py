@@ -11,12 +11,12 @@ from cuda_triage.schemas.table import Row
 from cuda_triage.schemas.tables import TABLES
 from cuda_triage.schemas.tables.operations import InputRow, SnapshotRow
 from cuda_triage.warehouse.build.build import WHOLE_LEDGER, Build
-from cuda_triage.warehouse.build.drift import drift_rows
-from cuda_triage.warehouse.build.generation import write_manifest
 from cuda_triage.warehouse.build.ledger import LEDGER_TABLES, ledger_path
 from cuda_triage.warehouse.build.parts import PUBLISHED_AS_PARTS, part_folder
 from cuda_triage.warehouse.build.statements import copy_to_parquet, limit_memory, statement, view_files
 from cuda_triage.warehouse.database import Connection, connect_for_loading, create_tables
+from cuda_triage.warehouse.load.drift import drift_rows
+from cuda_triage.warehouse.load.generation import write_manifest
 from cuda_triage.warehouse.raw import journal
 from cuda_triage.warehouse.raw.history import ArchivedInput, History, finished_run
 from cuda_triage.warehouse.views import create_views

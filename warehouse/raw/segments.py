@@ -16,7 +16,7 @@ import zstandard
 from cuda_triage.schemas.faults import TriageError
 from cuda_triage.warehouse.raw.durable import sync
 from cuda_triage.warehouse.raw.journal import Segment
-from cuda_triage.warehouse.raw_record import RawRecord
+from cuda_triage.warehouse.raw.record import RawRecord
 
 _FRAME_BYTES = 256 * 1024
 _READ_BYTES = 32 * 1024

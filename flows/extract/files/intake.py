@@ -10,10 +10,10 @@ from cuda_triage.flows.extract.files.reader import read_records
 from cuda_triage.flows.extract.files.walk import SourceFile
 from cuda_triage.warehouse.build.arrivals import Arrival, Piece, Tally, archive_batch
 from cuda_triage.warehouse.build.batches import BATCH_BYTES, Job
-from cuda_triage.warehouse.build.workers import ShowProgress, Workers, in_batches
 from cuda_triage.warehouse.raw.history import ArchivedInput
 from cuda_triage.warehouse.raw.journal import Input
-from cuda_triage.warehouse.raw_record import RawRecord
+from cuda_triage.warehouse.raw.record import RawRecord
+from cuda_triage.warehouse.workers import ShowProgress, Workers, in_batches
 
 # What a record costs beyond its bytes, so that a batch of tiny ones is bounded too.
 _RECORD_OVERHEAD_BYTES = 500

@@ -9,8 +9,8 @@ from typing import IO
 from cuda_triage.flows.extract.files.split import Splitter
 from cuda_triage.flows.extract.files.text import describe_if_not_json, utf8_chunks
 from cuda_triage.flows.extract.files.unpack import Member, Unpacker
-from cuda_triage.warehouse.raw_record import RawRecord
-from cuda_triage.warehouse.records.shapes import FORUM_KEYS
+from cuda_triage.warehouse.raw.record import RawRecord
+from cuda_triage.warehouse.validate.shapes import FORUM_KEYS
 
 Skip = Callable[[str, str], None]
 """Is told the name of a member that holds no JSON, and what it holds instead."""

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 import msgspec
 
 from cuda_triage.schemas.limits import MAX_RECORD_BYTES, MEGABYTE
-from cuda_triage.warehouse.raw_record import RawRecord
-from cuda_triage.warehouse.records.json_text import LENIENT
+from cuda_triage.warehouse.raw.record import RawRecord
+from cuda_triage.warehouse.validate.json_text import LENIENT
 
 _BETWEEN_RECORDS = re.compile(rb"(?:[\s,\[\]\x1a\x1e]++|\xef\xbb\xbf)*+")
 _AFTER_SCALAR = re.compile(rb"[ \t]*(?:[,\]\r\n]|\Z)")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import IO
 
 from cuda_triage.schemas.limits import MEGABYTE
-from cuda_triage.warehouse.records.shapes import FORUM_KEYS
+from cuda_triage.warehouse.validate.shapes import FORUM_KEYS
 
 CHUNK_BYTES = 4 * MEGABYTE
 

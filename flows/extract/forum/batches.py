@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from cuda_triage.flows.extract.forum.client import Reply
 from cuda_triage.flows.extract.inbox import Inbox
-from cuda_triage.warehouse.raw_record import RawRecord
+from cuda_triage.warehouse.raw.record import RawRecord
 
 BATCH_REPLIES = 25
 _BATCH_BYTES = 16 * 2**20

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from cuda_triage.warehouse.status import read_status
+from cuda_triage.warehouse.answers.status import read_status
 from cuda_triage.warehouse.store import Store
 from tests.conftest import COMMAND
 from tests.support.forum import topic, write_lines

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 import msgspec
 
 from cuda_triage.schemas.discourse import Post, Topic
-from cuda_triage.warehouse.records.validation import InvalidRecordError
+from cuda_triage.warehouse.validate.validation import InvalidRecordError
 
 _PLAUSIBLE_YEARS = range(1970, 2200)
 _OLDEST_POST_DAYS = 36_500

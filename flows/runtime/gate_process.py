@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from cuda_triage.expectations.result import QualityResult
-from cuda_triage.warehouse.build.workers import explaining_dead_workers
+from cuda_triage.warehouse.workers import explaining_dead_workers
 
 
 class Gate:

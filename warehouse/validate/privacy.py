@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from cuda_triage.schemas.discourse import WHISPER
-from cuda_triage.warehouse.records.shapes import posts_in
+from cuda_triage.warehouse.validate.shapes import posts_in
 
 _PRIVATE_MESSAGE = "private_message"
 _WHISPER_SPELLINGS = (WHISPER, str(WHISPER), f"{WHISPER}.0")

@@ -8,12 +8,12 @@ from typing import Any
 import msgspec
 
 from cuda_triage.schemas.discourse import Category, CategoryPage, Listing, Post, PostPage, Topic, TopicSummary
-from cuda_triage.warehouse.raw_record import RawRecord
-from cuda_triage.warehouse.records.json_text import NotJsonError, load_json
-from cuda_triage.warehouse.records.shapes import Shape, describe_other, shape_of
-from cuda_triage.warehouse.records.times import stated_fetch_time
-from cuda_triage.warehouse.records.topic_record import TopicRecord, topic_record
-from cuda_triage.warehouse.records.validation import InvalidRecordError, validate
+from cuda_triage.warehouse.raw.record import RawRecord
+from cuda_triage.warehouse.validate.json_text import NotJsonError, load_json
+from cuda_triage.warehouse.validate.shapes import Shape, describe_other, shape_of
+from cuda_triage.warehouse.validate.times import stated_fetch_time
+from cuda_triage.warehouse.validate.topic_record import TopicRecord, topic_record
+from cuda_triage.warehouse.validate.validation import InvalidRecordError, validate
 
 _TOPIC_ID = re.compile(rb'"topic_id"\s*:\s*"?(\d{1,18})[\s,".}]')
 

@@ -78,7 +78,7 @@ def _start(home: Path, port: int, ui: bool) -> subprocess.Popen[bytes]:
         "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": f"http://{_LOOPBACK}:{port},http://localhost:{port}",
         "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "WARNING",
     }
-    command = [sys.executable, "-P", "-m", "cuda_triage.flows.server_process", _LOOPBACK, str(port)]
+    command = [sys.executable, "-P", "-m", "cuda_triage.flows.runtime.server_process", _LOOPBACK, str(port)]
     with (home / "server.log").open("wb") as output:
         # A session of its own keeps Ctrl-C from it, so that the flow can still report how it ended.
         return subprocess.Popen(

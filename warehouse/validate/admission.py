@@ -6,10 +6,10 @@ from typing import Any
 
 import msgspec
 
-from cuda_triage.warehouse.raw_record import RawRecord
-from cuda_triage.warehouse.records.privacy import looks_private, public_part
-from cuda_triage.warehouse.records.reading import Decoded, decode
-from cuda_triage.warehouse.records.shapes import contents_of, shape_of
+from cuda_triage.warehouse.raw.record import RawRecord
+from cuda_triage.warehouse.validate.privacy import looks_private, public_part
+from cuda_triage.warehouse.validate.reading import Decoded, decode
+from cuda_triage.warehouse.validate.shapes import contents_of, shape_of
 
 
 def admit(raw: RawRecord) -> Iterator[Decoded | None]:

@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from cuda_triage.warehouse.records.reading import Decoded
-from cuda_triage.warehouse.records.shapes import Shape, posts_in
+from cuda_triage.warehouse.validate.reading import Decoded
+from cuda_triage.warehouse.validate.shapes import Shape, posts_in
 
 _AVATAR_FIELD = re.compile(rb'"avatar_template"\s*:\s*"([^"]{1,500})"')
 _AVATAR = re.compile(r"(.*?)/user_avatar/([A-Za-z0-9][A-Za-z0-9.-]*)/")

@@ -3,7 +3,7 @@ import logging
 
 import pytest
 
-from cuda_triage.flows.notify import WEBHOOK_VARIABLE, notify_failure
+from cuda_triage.flows.runtime.notify import WEBHOOK_VARIABLE, notify_failure
 from tests.support.loopback import LoopbackServer, Response, redirect
 
 

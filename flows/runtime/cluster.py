@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from cuda_triage.schemas.faults import TriageError, UsageError
-from cuda_triage.warehouse.build.generation import code_version
-from cuda_triage.warehouse.build.workers import Workers
+from cuda_triage.warehouse.load.generation import code_version
+from cuda_triage.warehouse.workers import Workers
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -5,7 +5,7 @@ import logging
 import shutil
 from pathlib import Path
 
-from cuda_triage.warehouse.build.generation import DATABASE
+from cuda_triage.warehouse.load.generation import DATABASE
 from cuda_triage.warehouse.raw.durable import sync
 from cuda_triage.warehouse.store import Store
 

@@ -10,9 +10,9 @@ import pytest
 from cuda_triage.schemas.faults import TriageError
 from cuda_triage.schemas.tables import TABLES
 from cuda_triage.warehouse.build import build
-from cuda_triage.warehouse.records import reading
-from cuda_triage.warehouse.records.shapes import Shape
 from cuda_triage.warehouse.triage import labels
+from cuda_triage.warehouse.validate import reading
+from cuda_triage.warehouse.validate.shapes import Shape
 from tests.support.forum import HOST, listing_row, post, topic, write_lines
 from tests.support.stores import all_rows, forget, load, query, rebuild
 

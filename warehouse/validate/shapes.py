@@ -6,8 +6,8 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from cuda_triage.warehouse.records.json_text import NotJsonError, load_json
-from cuda_triage.warehouse.records.times import stated_fetch_time
+from cuda_triage.warehouse.validate.json_text import NotJsonError, load_json
+from cuda_triage.warehouse.validate.times import stated_fetch_time
 
 _MAX_ENVELOPE_DEPTH = 4
 _ONLY_IN_TOPICS = ("chunk_size", "current_post_number", "details", "timeline_lookup", "word_count")

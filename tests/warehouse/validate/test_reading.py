@@ -3,8 +3,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from cuda_triage.warehouse.raw_record import RawRecord
-from cuda_triage.warehouse.records.reading import decode, read
+from cuda_triage.warehouse.raw.record import RawRecord
+from cuda_triage.warehouse.validate.reading import decode, read
 from tests.support.forum import OPENED, listing_row, post, topic
 
 

@@ -8,7 +8,7 @@ import msgspec
 
 from cuda_triage.schemas.discourse import Post, Topic
 from cuda_triage.warehouse.flatten.merged import MergedTopic
-from cuda_triage.warehouse.records.topic_record import TopicRecord
+from cuda_triage.warehouse.validate.topic_record import TopicRecord
 
 
 def merge(records: Sequence[TopicRecord], moved_away: Set[int] = frozenset()) -> tuple[MergedTopic, list[int]]:

@@ -14,14 +14,14 @@ import psutil
 import pytest
 
 from cuda_triage.flows.cli.serve import serve
-from cuda_triage.flows.notify import WEBHOOK_VARIABLE
+from cuda_triage.flows.runtime.notify import WEBHOOK_VARIABLE
 from cuda_triage.schemas.faults import UsageError
 from tests.support import fake_forum_faults as faults
 from tests.support.fake_forum import FakeForum
 from tests.support.loopback import LoopbackServer
 from tests.support.stores import query
 
-PREFECT_YAML = Path(__file__).resolve().parents[2] / "prefect.yaml"
+PREFECT_YAML = Path(__file__).resolve().parents[3] / "prefect.yaml"
 BIN = Path(sys.executable).parent
 
 

@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from cuda_triage.flows.server import API_VARIABLE, prefect_server, require_server
+from cuda_triage.flows.runtime.server import API_VARIABLE, prefect_server, require_server
 from cuda_triage.flows.summary import RunSummary
 from cuda_triage.warehouse.raw.format import ensure_store
 from cuda_triage.warehouse.raw.lock import exclusive_run

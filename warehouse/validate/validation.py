@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from cuda_triage.schemas.discourse import INCIDENTAL_FIELDS
-from cuda_triage.warehouse.records.times import parse_time
+from cuda_triage.warehouse.validate.times import parse_time
 
 Schema = TypeVar("Schema")
 

@@ -1,7 +1,7 @@
 import os
 import signal
 
-from cuda_triage.flows.processes import local_workers
+from cuda_triage.flows.runtime.processes import local_workers
 
 
 def test_ctrl_c_does_not_reach_a_worker_that_is_still_starting():

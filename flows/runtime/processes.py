@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from typing import ParamSpec, TypeVar
 
 from cuda_triage.schemas.limits import MEGABYTE
-from cuda_triage.warehouse.build.workers import Workers
+from cuda_triage.warehouse.workers import Workers
 
 P = ParamSpec("P")
 R = TypeVar("R")

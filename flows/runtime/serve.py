@@ -29,10 +29,10 @@ from prefect.schedules import Schedule
 from prefect.states import Cancelled, Crashed
 from prefect.types.entrypoint import EntrypointType
 
-from cuda_triage.flows.logs import log_to_standard_error
-from cuda_triage.flows.notify import notify_failure
-from cuda_triage.flows.processes import ctrl_c_blocked
-from cuda_triage.flows.server import require_server
+from cuda_triage.flows.runtime.logs import log_to_standard_error
+from cuda_triage.flows.runtime.notify import notify_failure
+from cuda_triage.flows.runtime.processes import ctrl_c_blocked
+from cuda_triage.flows.runtime.server import require_server
 from cuda_triage.flows.summary import RunSummary
 from cuda_triage.schemas.faults import TriageError
 

@@ -10,7 +10,7 @@ from datetime import timedelta
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from cuda_triage.warehouse.build.workers import ShowProgress
+from cuda_triage.warehouse.workers import ShowProgress
 
 _SECONDS_BETWEEN_LINES = 30
 

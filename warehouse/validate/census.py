@@ -7,8 +7,8 @@ from typing import Annotated, Any
 import msgspec
 
 from cuda_triage.schemas.table import Row
-from cuda_triage.warehouse.records.reading import Decoded
-from cuda_triage.warehouse.records.shapes import Shape, posts_in
+from cuda_triage.warehouse.validate.reading import Decoded
+from cuda_triage.warehouse.validate.shapes import Shape, posts_in
 
 _JSON_TYPES = {dict: "object", list: "array", str: "string", int: "number", float: "number", bool: "boolean"}
 _EXAMPLE_LENGTH = 80

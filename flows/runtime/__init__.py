@@ -1,0 +1,1 @@
+"""The care of processes and servers: the private Prefect server, schedules, workers, logs and the webhook."""

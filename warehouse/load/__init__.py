@@ -1,0 +1,1 @@
+"""Loads Parquet into DuckDB as a new generation, and publishes it."""

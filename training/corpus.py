@@ -1,0 +1,90 @@
+"""The labelled threads that the reader may learn from: none that is held out, and none twice."""
+
+import gzip
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from benchmarks.holdout import held_out_ids
+from cuda_triage.warehouse.flatten.merge import merge
+from cuda_triage.warehouse.raw.record import RawRecord
+from cuda_triage.warehouse.topic_rows import flatten_topic
+from cuda_triage.warehouse.triage.thread import Thread
+from cuda_triage.warehouse.validate.reading import decode, read
+
+SOLVED = ("confirmed", "self_solved", "community_confirmed")
+
+
+class Label(msgspec.Struct, kw_only=True):
+    """What is known of a thread. None is not known."""
+
+    topic_id: int = 0
+    set: str
+    source: str = "retold"
+    outcome: str | None = None
+    solution_posts: list[int] = []
+    accepted_post: int | None = None
+    roles: dict[int, str] | None = None
+    quotes: list[str] | None = None
+    fixes: list[str] | None = None
+    failed_fixes: list[str] | None = None
+    reply_fixes: list[str] | None = None
+    families: list[str] | None = None
+    doubtful: bool = False
+    ambiguous: bool = False
+
+
+class Case(msgspec.Struct):
+    thread: Thread
+    label: Label
+
+
+def load_cases(data: Path) -> list[Case]:
+    labelled, held_out = [], []
+    for folder in (data / "threads", data / "labelled"):
+        lines = (folder / "labels.jsonl").read_bytes().splitlines()
+        held = held_out_ids(map(json.loads, lines))
+        labels = {label.topic_id: label for label in (msgspec.json.decode(line, type=Label) for line in lines)}
+        for thread in read_threads(folder):
+            if thread.topic_id in held:
+                held_out.append(thread)
+            elif labels[thread.topic_id].outcome or labels[thread.topic_id].reply_fixes is not None:
+                labelled.append(Case(thread, labels[thread.topic_id]))
+    accepted = [
+        Case(thread, Label(set="accepted", source="urho3d", accepted_post=thread.accepted_post_number))
+        for thread in read_threads(data / "urho3d")
+        if thread.accepted_post_number
+    ]
+    barred = {mark for thread in held_out for mark in _marks(thread)}
+    cases: list[Case] = []
+    known: dict[str, Case] = {}
+    for case in labelled + accepted:
+        marks = _marks(case.thread)
+        if not barred.isdisjoint(marks):
+            continue
+        first = next((known[mark] for mark in marks[1:] if mark in known), None)
+        if first is None:
+            case.thread.accepted_post_number = None
+            cases.append(case)
+            known |= dict.fromkeys(marks, case)
+        elif case.label.accepted_post:
+            first.label.accepted_post = case.label.accepted_post
+    return cases
+
+
+def read_threads(folder: Path) -> Iterator[Thread]:
+    with gzip.open(folder / "topics.jsonl.gz") as lines:
+        for line in lines:
+            if topic := read(decode(RawRecord(line, 0)), None).topic:
+                yield flatten_topic(defaultdict(list), merge([topic])[0])
+
+
+def _marks(thread: Thread) -> list[str]:
+    """One thread has other ids in other corpora, so it is known by its title and by how its question starts."""
+    question = thread.posts[0].body.text[:2000] if thread.posts else ""
+    title, start = (re.sub(r"[^a-z0-9]", "", text.lower()) for text in (thread.title, question))
+    return [title, title + start[:40], *([start[:1000]] if len(start) > 60 else [])]

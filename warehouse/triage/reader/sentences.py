@@ -1,0 +1,81 @@
+"""Cuts a post into the sentences and lines of code that the reader scores."""
+
+import re
+from typing import NamedTuple
+
+from cuda_triage.warehouse.flatten.cooked import Body
+
+# People say how things stand at the start and the end of a post.
+_HEAD, _TAIL = 600, 300
+# The middle of a longer post is a paste, and so is that of a longer run of code.
+_MAX_TEXT = 20_000
+_CODE_HEAD, _CODE_TAIL = 8, 2
+_MAX_LINES = 60
+# Full stops that end no sentence, as in `pip install -e . --user`.
+_NO_ENDS = [(f"{stop}\n", f"{stop} ") for stop in (" .", " ..", "e.g.", "i.e.")]
+# Quotations that the forum failed to render, as after an import from another forum.
+_RAW_QUOTE = re.compile(r"\[quote[=\]](?:[^\[]++|\[(?!/?quote))*+\[/quote\]")
+
+
+class Line(NamedTuple):
+    """A sentence, or a line of code with its continuations."""
+
+    text: str
+    is_code: bool
+
+
+def sentences(prose: str) -> list[str]:
+    if len(prose) > _MAX_TEXT:
+        prose = f"{prose[: _MAX_TEXT // 2]}\n{prose[-_MAX_TEXT // 2 :]}"
+    if "[/quote]" in prose:
+        prose = _RAW_QUOTE.sub("\n", prose)
+    text = prose.replace(". ", ".\n")
+    if text is not prose:
+        for broken, whole in _NO_ENDS:
+            text = text.replace(broken, whole)
+    return list(filter(None, map(str.strip, text.replace("? ", "?\n").replace("! ", "!\n").split("\n"))))
+
+
+def ends(prose: str) -> list[str]:
+    """The first and last sentences. Each is whole, since half a sentence can say the opposite."""
+    found = sentences(prose)
+    if len(prose) <= _HEAD + _TAIL:
+        return found
+    head, tail, length = 0, len(found), 0
+    while head < tail and length < _HEAD:
+        length += len(found[head])
+        head += 1
+    length = 0
+    while head < tail and length < _TAIL:
+        tail -= 1
+        length += len(found[tail])
+    return [sentence[: _HEAD + _TAIL] for sentence in found[:head] + found[tail:]]
+
+
+def lines(body: Body) -> list[Line]:
+    """The author's own sentences and code, in order."""
+    found: list[Line] = []
+    rest = body.text
+    prose = set(body.prose.split("\n")) if body.prose != rest else None
+    for block in body.code_blocks[:_MAX_LINES]:
+        before, code, after = f"\n{rest}\n".partition(f"\n{block.code.strip()}\n")
+        if not code:
+            before, code, after = rest.partition(block.code.strip() or "\0")
+        if code:
+            found += _prose_lines(before, prose) + _code_lines(code)
+            rest = after
+    found += _prose_lines(rest, prose)
+    return found if len(found) <= _MAX_LINES else found[: _MAX_LINES * 2 // 3] + found[-_MAX_LINES // 3 :]
+
+
+def _prose_lines(text: str, prose: set[str] | None) -> list[Line]:
+    if prose is not None:
+        text = "\n".join([line for line in text.split("\n") if line in prose or line.strip() in prose])
+    return [Line(sentence, False) for sentence in sentences(text.replace("\\\n", "\\\r"))]
+
+
+def _code_lines(code: str) -> list[Line]:
+    found = list(filter(str.strip, code.replace("\\\n", "\\\r").split("\n")))
+    if len(found) > _CODE_HEAD + _CODE_TAIL:
+        del found[_CODE_HEAD:-_CODE_TAIL]
+    return [Line(line.rstrip(), True) for line in found]

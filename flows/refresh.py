@@ -1,34 +1,26 @@
 """The Prefect flows. Their parameters are plain values, since Prefect records them and deployments set them."""
 
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from prefect import flow, task
+from prefect import flow
 from prefect.artifacts import create_markdown_artifact
-from prefect.cache_policies import NO_CACHE
 
-from cuda_triage.expectations.result import QualityResult
-from cuda_triage.flows import stages
-from cuda_triage.flows.extract.arrive import Request
+from cuda_triage.flows import tasks
+from cuda_triage.flows.extract.arrive import Archived, Request
+from cuda_triage.flows.extract.files.intake import in_groups
 from cuda_triage.flows.extract.forum.options import CrawlOptions
+from cuda_triage.flows.extract.forum.summary import CrawlSummary
 from cuda_triage.flows.extract.sources import sort_sources, stated_forum, stated_time
-from cuda_triage.flows.pipeline import P, R, run_stages
-from cuda_triage.flows.run import Run, open_run
 from cuda_triage.flows.runtime.cluster import dask_workers
-from cuda_triage.flows.runtime.gate_process import Gate
-from cuda_triage.flows.runtime.notify import notify_failure
-from cuda_triage.flows.runtime.processes import local_workers
-from cuda_triage.flows.runtime.progress import progress_display
-from cuda_triage.flows.summary import RunSummary
-from cuda_triage.warehouse.raw.format import ensure_store
+from cuda_triage.flows.runtime.logs import logging_to_prefect
+from cuda_triage.flows.runtime.run import Run, open_run
+from cuda_triage.flows.runtime.summary import RunSummary
 from cuda_triage.warehouse.store import Store
+from cuda_triage.warehouse.triage.rulebook import load_rulebook
 
 _CRAWL = CrawlOptions()
-
-stages_started: list[str] = []
-"""By this process. A command waits until its private server has recorded as many."""
 
 
 @flow(name="cuda-triage-refresh", persist_result=False)
@@ -50,7 +42,7 @@ def refresh(
     accept_deletions: bool = False,
 ) -> RunSummary:
     """Load files, a forum or a dataset, and publish a checked warehouse."""
-    with _prefect_run("run", sources, data, workers, dask) as (run, gate):
+    with _prefect_run("run", sources, data, workers, rules, dask) as run:
         crawl = CrawlOptions(
             rate=rate,
             categories=tuple(categories or ()),
@@ -62,70 +54,66 @@ def refresh(
         )
         captured = stated_time("--captured-at", captured_at)
         request = Request(sort_sources(sources), stated_forum(forum), captured, accept, crawl)
-        run_stages(_AsTasks(run), run, gate, _folder(rules), request)
+
+        verified = tasks.verify_archive()
+        groups = in_groups(request.sources.paths) + [[tasks.download(url)] for url in request.sources.datasets]
+        staged = [tasks.extract_files(group, request, wait_for=[verified]) for group in groups]
+        archived = tasks.archive(staged, request, wait_for=[verified])
+        crawled = [tasks.extract_forum(url, request, archived) for url in request.sources.forums]
+        _build_and_publish(archived, rules, crawled, accept)
     return run.summary
 
 
 @flow(name="cuda-triage-rebuild", persist_result=False)
 def rebuild(data: str, workers: int | None = None, rules: str | None = None, dask: str | None = None) -> RunSummary:
     """Derive everything again from the raw archive."""
-    with _prefect_run("rebuild", [], data, workers, dask) as (run, gate):
-        run_stages(_AsTasks(run), run, gate, _folder(rules), None)
+    with _prefect_run("rebuild", [], data, workers, rules, dask) as run:
+        _build_and_publish(tasks.verify_archive(), rules)
     return run.summary
 
 
 @flow(name="cuda-triage-forget", persist_result=False)
 def forget(run_id: str, data: str, workers: int | None = None, rules: str | None = None) -> RunSummary:
     """Withdraw a run's input, and publish the warehouse without it."""
-    with _prefect_run("forget", [run_id], data, workers, None) as (run, gate):
-        conductor = _AsTasks(run)
-        conductor.stage("withdraw", stages.withdraw, run, run_id)
-        run_stages(conductor, run, gate, _folder(rules), None)
+    with _prefect_run("forget", [run_id], data, workers, rules, None) as run:
+        withdrawn = tasks.withdraw(run_id)
+        _build_and_publish(tasks.verify_archive(wait_for=[withdrawn]), rules)
     return run.summary
 
 
-class _AsTasks:
-    def __init__(self, run: Run) -> None:
-        self._seconds = run.summary.stage_seconds
-
-    def stage(self, name: str, work: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
-        # A closure, so that Prefect neither walks nor records the run's working objects as parameters.
-        @task(name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False)
-        def stage() -> R:
-            return work(*args, **kwargs)
-
-        stages_started.append(name)
-        started = time.monotonic()
-        try:
-            return stage()
-        finally:
-            self._seconds[name] = round(time.monotonic() - started, 2)
-
-    def show_quality(self, result: QualityResult) -> None:
-        create_markdown_artifact(result.markdown(), key="cuda-triage-quality")
+def _build_and_publish(
+    archived: Archived, rules: str | None, crawled: Sequence[CrawlSummary] = (), accept: bool = False
+) -> None:
+    build = tasks.plan(Path(rules).absolute() if rules else None, wait_for=[archived, *crawled])
+    if not build.is_needed:
+        tasks.keep_published(build, archived)
+        return
+    validated = tasks.validate(build, archived)
+    merges = tasks.merge(validated)
+    flattened = tasks.flatten(merges)
+    labelled = tasks.label(flattened)
+    candidate = tasks.load(flattened, labelled)
+    verdict = tasks.check.submit(candidate, accept)
+    page = tasks.report(candidate)
+    tasks.publish(candidate, verdict.result(), page)
 
 
 @contextmanager
 def _prefect_run(
-    command: str, sources: Sequence[str], data: str, workers: int | None, dask: str | None
-) -> Iterator[tuple[Run, Gate]]:
-    store, run = Store(Path(data).absolute()), None
+    command: str, sources: Sequence[str], data: str, workers: int | None, rules: str | None, dask: str | None
+) -> Iterator[Run]:
+    run = None
     try:
-        ensure_store(store)
         with (
-            progress_display() as show,
-            dask_workers(dask, store.root) if dask else local_workers(workers) as pool,
-            open_run(store, command, sources, pool, show) as run,
-            local_workers(1) as gate_pool,
+            logging_to_prefect(),
+            open_run(Store(Path(data).absolute()), command, sources, workers) as run,
+            ExitStack() as cluster,
         ):
-            yield run, Gate(gate_pool.executor)
-    except Exception as error:
-        notify_failure(str(error), run_id=run.id if run else None, data=store.root)
-        raise
+            if rules:
+                load_rulebook(Path(rules))  # A mistake in them is named before anything is archived.
+            if dask:
+                run.workers = cluster.enter_context(dask_workers(dask, run.store.root, run.workers.show))
+            yield run
     finally:
         if run and run.summary.status != "interrupted":
             create_markdown_artifact(run.summary.markdown(), key="cuda-triage-summary")
-
-
-def _folder(path: str | None) -> Path | None:
-    return Path(path).absolute() if path else None

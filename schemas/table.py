@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 # Timestamps are UTC and carry no zone, so a query gives the same answer on every machine.
-_SQL_TYPES = {int: "BIGINT", float: "DOUBLE", bool: "BOOLEAN", str: "VARCHAR", datetime: "TIMESTAMP"}
+_SQL_TYPES = {int: "BIGINT", float: "DOUBLE", bool: "BOOLEAN", str: "VARCHAR", datetime: "TIMESTAMP", bytes: "BLOB"}
 
 
 class Row(msgspec.Struct, gc=False):
@@ -59,6 +59,7 @@ class Table:
             bool: pa.bool_(),
             str: pa.string(),
             datetime: pa.timestamp("us"),
+            bytes: pa.binary(),
         }
         return pa.schema([(column.name, types[column.python_type]) for column in self.columns])
 

@@ -1,7 +1,7 @@
 """A store that an earlier release wrote must open, whole. Never write the fixture again: add one for each format.
 
 Its topics are made up. Its history has every kind of journal entry: a dump that was dated afterwards, a crawl that
-found topic 103 gone, a forgotten run (7001), a blocked run that was accepted (8000) and one that is held (9000).
+found topic 103 gone, a forgotten run (7001), a blocked run that was accepted (8000) and one that was not (9000).
 """
 
 import json
@@ -44,7 +44,7 @@ def test_the_commands_read_it_as_it_is(data):
     assert answer("sql", "select count(*) as n from posts", "--format", "json") == [{"n": 34}]
     status = answer("status", "--json")
     assert (status["topics"], len(status["runs"])) == (5, 8)
-    assert "is held" in status["warnings"][0]
+    assert "is blocked" in status["warnings"][0]
 
 
 def test_its_archive_rebuilds_to_the_same_content(data):

@@ -1,1 +1,1 @@
-"""The store: raw archive, Parquet, DuckDB and publication."""
+"""A folder for each stage: raw, validate, flatten, triage, load, views, answers. None imports a later one."""

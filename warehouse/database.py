@@ -12,6 +12,7 @@ Connection = duckdb.DuckDBPyConnection
 
 _OFFLINE = {"autoinstall_known_extensions": False}
 _OLDEST_READER = "v1.2.0"
+_MEMORY_LIMIT = "800MB"
 # These columns are nine tenths of the file; DuckDB's default would store them almost uncompressed.
 _LONG_TEXT = frozenset(["cooked", "text", "code"])
 
@@ -49,6 +50,18 @@ def connect_read_only(path: Path) -> Connection:
             else "`cuda-triage rebuild` makes a new one from the raw archive."
         )
         raise TriageError(f"Cannot open {path}. {remedy} ({str(error).splitlines()[0]})") from None
+
+
+def limit_memory(connection: Connection, work: Path) -> None:
+    connection.execute(
+        f"set memory_limit = '{_MEMORY_LIMIT}'; set preserve_insertion_order = false;"
+        f"set temp_directory = {sql_text(work / 'spill')}"
+    )
+
+
+def statement(module_file: str, name: str) -> str:
+    """From the folder sql/ beside a module."""
+    return (Path(module_file).parent / "sql" / f"{name}.sql").read_text("utf-8")
 
 
 def create_tables(connection: Connection) -> None:

@@ -1,13 +1,15 @@
 """Hands batches to an executor, a few at a time, so that memory stays bounded."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
 from cuda_triage.schemas.faults import TriageError
+from cuda_triage.schemas.limits import MEGABYTE
+
+BATCH_BYTES = 24 * MEGABYTE
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -19,30 +21,42 @@ ShowProgress = Callable[[str, int, int | None], None]
 class Workers:
     executor: Executor
     count: int
+    show: ShowProgress
     stop: Callable[[], None] = lambda: None
     """Ends the workers for good, so that nothing writes to the run's folder any more."""
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Results in order. Unlike `Executor.map`, it does not read all the items first."""
         running: deque[Future[Result]] = deque()
-        with explaining_dead_workers():
+        try:
             for item in items:
                 running.append(self.executor.submit(work, item))
                 if len(running) > self.count + 1:
                     yield running.popleft().result()
             while running:
                 yield running.popleft().result()
+        except BrokenExecutor:
+            raise TriageError(
+                "A worker process died, perhaps for want of memory. Nothing was lost: run again, "
+                "with fewer --workers if it recurs."
+            ) from None
+
+    def map_all(self, activity: str, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """`map`, showing progress."""
+        results: list[Result] = []
+        if items:
+            self.show(activity, 0, len(items))
+        for result in self.map(work, items):
+            results.append(result)
+            self.show(activity, len(results), len(items))
+        return results
 
 
-@contextmanager
-def explaining_dead_workers() -> Iterator[None]:
-    try:
-        yield
-    except BrokenExecutor:
-        raise TriageError(
-            "A worker process died, perhaps for want of memory. Nothing was lost: run again, "
-            "with fewer --workers if it recurs."
-        ) from None
+def fault_at(topic_id: int, error: Exception) -> TriageError:
+    return TriageError(
+        f"A fault in cuda-triage stopped it at topic {topic_id} ({error!r}). Please report it; "
+        "`cuda-triage forget RUN_ID` withdraws the input meanwhile."
+    )
 
 
 def in_batches(items: Iterable[Item], weight: Callable[[Item], int], limit: int) -> Iterator[list[Item]]:

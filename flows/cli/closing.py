@@ -11,7 +11,7 @@ from rich.table import Table
 from cuda_triage.flows.cli.terminal import SAMPLE_NOTICE, console, plain
 
 if TYPE_CHECKING:
-    from cuda_triage.flows.summary import RunSummary
+    from cuda_triage.flows.runtime.summary import RunSummary
 
 _LINES_SHOWN = 8
 _HEADLINES = {
@@ -21,16 +21,19 @@ _HEADLINES = {
 }
 
 
-def run_flow(flow_name: str, data: Path, rules: Path | None, as_json: bool, **parameters: Any) -> None:
-    from cuda_triage.flows.run import BlockedError
-    from cuda_triage.flows.runtime.launch import launch
+def run_flow(
+    command: str, subjects: list[str], data: Path, rules: Path | None, as_json: bool, **parameters: Any
+) -> None:
+    from cuda_triage.flows.cli.launch import launch
+    from cuda_triage.flows.runtime.run import BlockedError
     from cuda_triage.warehouse.store import Store
     from cuda_triage.warehouse.triage.rulebook import load_rulebook
 
     if rules:
-        load_rulebook(rules)  # A mistake in them is named before the server starts.
+        load_rulebook(rules.absolute())  # A mistake in them is named before the server starts.
     try:
-        summary = launch(flow_name, Store(data), rules=str(rules.absolute()) if rules else None, **parameters)
+        folder = str(rules.absolute()) if rules else None
+        summary = launch(command, subjects, Store(data.absolute()), rules=folder, **parameters)
     except BlockedError as error:
         if error.summary:
             _print_summary(error.summary, as_json)

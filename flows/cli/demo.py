@@ -24,7 +24,7 @@ def demo(
         sample = Path(temporary, "made-up-sample")
         sample.mkdir()
         write_sample(sample)
-        run_flow("refresh", data, rules, as_json, sources=[str(sample)], workers=workers)
+        run_flow("run", [str(sample)], data, rules, as_json, sources=[str(sample)], workers=workers)
     if not as_json:
         folder = shlex.quote(str(data))
         print(

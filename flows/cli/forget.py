@@ -25,4 +25,4 @@ def forget(
     store = Store(data)
     require_store(store)
     replay(Journal(store).entries).require_forgettable(run_id)
-    run_flow("forget", data, rules, as_json, run_id=run_id, workers=workers)
+    run_flow("forget", [run_id], data, rules, as_json, run_id=run_id, workers=workers)

@@ -7,7 +7,7 @@ import signal
 import sys
 from types import FrameType
 
-from cuda_triage.flows.runtime.logs import log_to_standard_error
+from cuda_triage.flows.runtime.logs import log_to_standard_error, printable
 from cuda_triage.schemas.faults import TriageError
 
 # Each is a function of that name in the module of that name.
@@ -65,8 +65,6 @@ def _run_command(arguments: list[str]) -> None:
 
 
 def _fail(message: str, status: int) -> None:
-    from cuda_triage.flows.cli.terminal import printable
-
     print(f"Error: {printable(message)}", file=sys.stderr)
     sys.exit(status)
 

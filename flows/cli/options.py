@@ -46,7 +46,7 @@ MaxTopics = Annotated[int | None, typer.Option("--max-topics", metavar="N", help
 RefreshShare = Annotated[
     float,
     typer.Option(
-        "--refresh-share", metavar="SHARE", help="Crawl: the share of held topics to fetch again, for edits."
+        "--refresh-share", metavar="SHARE", help="Crawl: the share of stored topics to fetch again, for edits."
     ),
 ]
 ApiKeyBlock = Annotated[

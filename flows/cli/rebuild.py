@@ -15,4 +15,4 @@ def rebuild(
 ) -> None:
     """Derive everything again from the raw archive. It needs neither the sources nor a network."""
     require_store(Store(data))
-    run_flow("rebuild", data, rules, as_json, workers=workers, dask=dask)
+    run_flow("rebuild", [], data, rules, as_json, workers=workers, dask=dask)

@@ -21,7 +21,9 @@ Sources = Annotated[
 ]
 Accept = Annotated[
     bool,
-    typer.Option("--accept", help="Admit input however much of it is rejected. With no SOURCE: all that is held."),
+    typer.Option(
+        "--accept", help="Admit input however much of it is rejected. With no SOURCE: all that is blocked."
+    ),
 ]
 AcceptDeletions = Annotated[
     bool, typer.Option("--accept-deletions", help="Crawl: mark topics as gone even if very many have vanished.")
@@ -48,7 +50,7 @@ def run(
 ) -> None:
     """Load files, a forum or a dataset, and publish a checked warehouse."""
     if not sources:
-        if not (accept or forum):
+        if not (accept or forum or rules):
             raise UsageError("Give a SOURCE: a file, a folder or a forum's URL. `cuda-triage demo` needs none.")
         require_store(Store(data))
     # The flow checks these too. Here a mistake is named at once, and a URL with a password is never recorded.
@@ -59,7 +61,8 @@ def run(
     if (categories or since or max_topics) and not is_crawl:
         raise UsageError("--category, --since and --max-topics narrow a crawl, and no SOURCE is a forum's URL.")
     run_flow(
-        "refresh",
+        "run",
+        sources or [],
         data,
         rules,
         as_json,

@@ -14,7 +14,8 @@ from typing import Annotated, Any
 import typer
 
 from cuda_triage.flows.cli.options import DEFAULT_DATA, Data
-from cuda_triage.flows.cli.terminal import SAMPLE_NOTICE, printable
+from cuda_triage.flows.cli.terminal import SAMPLE_NOTICE
+from cuda_triage.flows.runtime.logs import printable
 from cuda_triage.warehouse.answers.query import Answer, ask
 from cuda_triage.warehouse.answers.spreadsheet import defuse
 from cuda_triage.warehouse.store import Store

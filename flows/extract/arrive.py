@@ -3,17 +3,16 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from cuda_triage.flows.extract.crawl_inbox import CrawlInbox
-from cuda_triage.flows.extract.files.intake import FileIntake, Staged
-from cuda_triage.flows.extract.files.walk import files_of
+from msgspec import Struct
+
+from cuda_triage.flows.extract.files.intake import Staged
 from cuda_triage.flows.extract.forum.options import CrawlOptions
 from cuda_triage.flows.extract.one_forum import Forum, Provenance, settle_forum
 from cuda_triage.flows.extract.sources import Sources
-from cuda_triage.flows.run import Run
-from cuda_triage.flows.summary import SkippedFile
+from cuda_triage.flows.runtime.run import Run
+from cuda_triage.flows.runtime.summary import SkippedFile
 from cuda_triage.schemas.faults import UsageError
 from cuda_triage.schemas.limits import TOLERATED_REJECTIONS
-from cuda_triage.warehouse.build.build import Build
 from cuda_triage.warehouse.raw import archive, journal
 from cuda_triage.warehouse.raw.history import Standing
 
@@ -29,25 +28,22 @@ class Request:
     crawl: CrawlOptions = field(default_factory=CrawlOptions)
 
 
-def extract_sources(run: Run, build: Build, request: Request) -> None:
-    files = {source: files_of(source) for source in request.sources.paths}
-    for dataset in request.sources.datasets:
-        from cuda_triage.flows.extract.hub import download_dataset
+class Archived(Struct):
+    """What a run's files have added to the archive."""
 
-        files[dataset] = files_of(str(download_dataset(dataset, run.store.downloads)))
-    intake = FileIntake(build.job, run.id, run.history.inputs, request.captured_at, run.show)
-    staged = intake.stage(files, run.workers)
+    input_ids: list[str] = []
+    ledgers: list[str] = []
+    naming: list[journal.Entry] = []
+    """For a crawl to record with its first batch."""
+    blocked_input_ids: list[str] = []
+    """Files of a blocked run that were offered again."""
+
+
+def archive_files(run: Run, staged: Staged, request: Request) -> Archived:
     _summarise(run, staged)
-    if files and not request.sources.forums:
+    if staged.input_ids and not request.sources.forums:
         _refuse_if_nothing_is_readable(run, staged)
-    naming = _name_forum(run, request, staged)
-    _commit(run, build, request, staged, naming)
-    for url in request.sources.forums:
-        from cuda_triage.flows.extract.forum.crawl import crawl_forum  # Its HTTP client is slow to import.
-
-        crawled = crawl_forum(url, request.crawl, CrawlInbox(run, build.job, url, naming))
-        run.summary.crawl += crawled.lines()
-        run.summary.warnings += crawled.warnings
+    return _commit(run, request, staged, _name_forum(run, request, staged))
 
 
 def _summarise(run: Run, staged: Staged) -> None:
@@ -73,7 +69,7 @@ def _summarise(run: Run, staged: Staged) -> None:
 
 def _refuse_if_nothing_is_readable(run: Run, staged: Staged) -> None:
     tallies = staged.tallies.values()
-    # Many rejections are the gate's to judge: it holds them, and reports on them in full.
+    # Many rejections are the gate's to judge: it blocks them, and reports on them in full.
     is_for_the_gate = sum(tally.rejected for tally in tallies if tally.is_archived) > TOLERATED_REJECTIONS
     if staged.known or is_for_the_gate or any(tally.input.readable_records for tally in tallies):
         return
@@ -98,32 +94,33 @@ def _name_forum(run: Run, request: Request, staged: Staged) -> list[journal.Entr
     return [journal.ForumNamed(run.id, forum.url, forum.is_stated)] if forum else []
 
 
-def _commit(run: Run, build: Build, request: Request, staged: Staged, naming: list[journal.Entry]) -> None:
+def _commit(run: Run, request: Request, staged: Staged, naming: list[journal.Entry]) -> Archived:
     inputs = [tally.input for tally in staged.tallies.values() if tally.is_archived]
     entries = list(naming) if inputs or request.forum else []
     if inputs:
         segments = [arrival.segment for arrival in staged.arrivals if arrival.segment]
-        archive.move_in(run.store, build.job.folder, segments)
+        archive.move_in(run.store, run.work, segments)
         entries.append(journal.Archived(run.id, inputs, segments))
     if request.captured_at:
         redated = [id_ for id_, archived in staged.known.items() if archived.captured_at != request.captured_at]
         entries += [journal.Redated(run.id, redated, request.captured_at)] if redated else []
-    held = _held_inputs_offered(run, request, staged)
-    if request.accept:
-        entries += [journal.Accepted(run.id, held)] if held else []
-    else:
-        run.held_files_offered = [id_ for id_ in held if id_ in staged.known]
+    blocked = _blocked_inputs_offered(run, request, staged)
+    if request.accept and blocked:
+        entries.append(journal.Accepted(run.id, blocked))
     run.record(*entries)
-    for arrival in staged.arrivals:
-        if arrival.derived and arrival.segment:
-            build.add(arrival.derived, arrival.segment.input_ids)
+    return Archived(
+        input_ids=[input_.input_id for input_ in inputs],
+        ledgers=[arrival.ledger for arrival in staged.arrivals if arrival.ledger],
+        naming=naming,
+        blocked_input_ids=[] if request.accept else [id_ for id_ in blocked if id_ in staged.known],
+    )
 
 
-def _held_inputs_offered(run: Run, request: Request, staged: Staged) -> list[str]:
-    """With no source at all, `run --accept` means everything that is held."""
+def _blocked_inputs_offered(run: Run, request: Request, staged: Staged) -> list[str]:
+    """With no source at all, `run --accept` means everything that is blocked."""
     has_sources = bool(staged.input_ids or request.sources.forums)
     return [
         id_
-        for id_, archived in run.history.with_standing(Standing.HELD).items()
+        for id_, archived in run.history.with_standing(Standing.BLOCKED).items()
         if not has_sources or id_ in staged.known or archived.input.crawled_from in request.sources.forums
     ]

@@ -5,20 +5,18 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 
-from cuda_triage.flows.run import Run
-from cuda_triage.warehouse.build.arrivals import Piece, archive_batch
-from cuda_triage.warehouse.build.batches import Job
+from cuda_triage.flows.runtime.run import Run
 from cuda_triage.warehouse.raw import archive, journal
 from cuda_triage.warehouse.raw.history import Standing
 from cuda_triage.warehouse.raw.record import RawRecord
+from cuda_triage.warehouse.validate.arrivals import Piece, archive_batch
 
 
 class CrawlInbox:
     """The `Inbox` of a real run."""
 
-    def __init__(self, run: Run, job: Job, forum: str, naming: Sequence[journal.Entry]) -> None:
+    def __init__(self, run: Run, forum: str, naming: Sequence[journal.Entry]) -> None:
         self._run = run
-        self._job = job
         self._forum = forum
         # Recorded with the first batch, so that a mistyped address does not claim the folder.
         self._naming = naming
@@ -40,9 +38,9 @@ class CrawlInbox:
             digest.update(f"{record.fetched_at}".encode() + record.data)
         input_ = journal.Input(input_id=digest.hexdigest(), source=source, crawled_from=self._forum)
         piece = Piece(input_, list(records), is_whole=False)
-        arrival = archive_batch(self._job, self._run.id, [piece], derive=False)
+        arrival = archive_batch(self._run.work, self._run.id, [piece], keep_ledger=False)
         segments = [arrival.segment] if arrival.segment else []
-        archive.move_in(self._run.store, self._job.folder, segments)
+        archive.move_in(self._run.store, self._run.work, segments)
         self._run.record(*self._naming, journal.Archived(self._run.id, [arrival.tallies[0].input], segments))
         self._naming = ()
         self._run.summary.counts.files_read += 1
@@ -55,4 +53,4 @@ class CrawlInbox:
         self._run.summary.counts.requests_throttled += throttled
 
     def show_progress(self, stage: str, done: int, total: int | None) -> None:
-        self._run.show(stage, done, total)
+        self._run.workers.show(stage, done, total)

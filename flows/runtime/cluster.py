@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from cuda_triage.schemas.faults import TriageError, UsageError
-from cuda_triage.warehouse.load.generation import code_version
-from cuda_triage.warehouse.workers import Workers
+from cuda_triage.warehouse.versions import code_version
+from cuda_triage.warehouse.workers import ShowProgress, Workers
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -18,7 +18,7 @@ _CONNECT_SECONDS = 15
 
 
 @contextmanager
-def dask_workers(address: str, data: Path) -> Iterator[Workers]:
+def dask_workers(address: str, data: Path, show: ShowProgress) -> Iterator[Workers]:
     try:
         import dask
         from distributed import KilledWorker
@@ -35,7 +35,7 @@ def dask_workers(address: str, data: Path) -> Iterator[Workers]:
         executor = client.get_executor(pure=False)
         try:
             yield Workers(
-                _Opaque(executor), sum(client.nthreads().values()), partial(executor.shutdown, wait=False)
+                _Opaque(executor), sum(client.nthreads().values()), show, partial(executor.shutdown, wait=False)
             )
         except KilledWorker as error:
             raise TriageError(f"A batch killed each Dask worker that tried it: {error}") from None

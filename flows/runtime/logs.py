@@ -1,21 +1,45 @@
-"""Sends our own log lines, and no library's, to standard error."""
+"""Sends our own log lines, and no library's, to standard error and to Prefect."""
 
 import logging
+import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+# C0 and C1 controls but for tab and newline, and the marks that reorder text.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_OURS = logging.getLogger("cuda_triage")
+
+
+def printable(text: object) -> str:
+    """Forum text goes through here, so that it cannot steer the terminal."""
+    return _CONTROLS.sub("\ufffd", str(text).replace("\r\n", "\n"))
 
 
 class _StandardError(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        # Most commands log nothing, and rich is slow to import.
-        from cuda_triage.flows.cli.terminal import printable
-
         label = "Warning: " if record.levelno == logging.WARNING else ""
         # sys.stderr is looked up each time, since the progress bar replaces it to keep lines above itself.
         print(label + printable(record.getMessage()), file=sys.stderr, flush=True)
 
 
 def log_to_standard_error() -> None:
-    logger = logging.getLogger("cuda_triage")
-    logger.handlers = [_StandardError()]
-    logger.setLevel(logging.INFO)
-    logger.propagate = False
+    _OURS.handlers = [_StandardError()]
+    _OURS.setLevel(logging.INFO)
+    _OURS.propagate = False
+
+
+@contextmanager
+def logging_to_prefect() -> Iterator[None]:
+    """Each line goes to the task run under way."""
+    from prefect.context import FlowRunContext
+    from prefect.logging.handlers import APILogHandler
+
+    handler = APILogHandler()
+    handler.addFilter(lambda _: FlowRunContext.get() is not None)
+    _OURS.setLevel(logging.INFO)
+    _OURS.addHandler(handler)
+    try:
+        yield
+    finally:
+        _OURS.removeHandler(handler)

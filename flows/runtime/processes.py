@@ -1,45 +1,46 @@
 """Worker processes that never outlive the run that started them."""
 
-import ctypes
 import gc
+import importlib
 import multiprocessing
 import os
-import platform
 import signal
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager
+from multiprocessing.connection import Connection
 from typing import ParamSpec, TypeVar
 
-from cuda_triage.schemas.limits import MEGABYTE
-from cuda_triage.warehouse.workers import Workers
+from cuda_triage.warehouse.workers import ShowProgress, Workers
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 # Beyond this many, the one process that reads the files cannot keep them busy.
 _MOST_WORKERS_BY_DEFAULT = 8
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # From glibc's malloc.h.
 
 
 @contextmanager
-def local_workers(count: int | None) -> Iterator[Workers]:
+def local_workers(count: int | None, show: ShowProgress) -> Iterator[Workers]:
     """Processes start only when there is work for them."""
-    _reuse_freed_memory()
     count = count or min(_usable_cores(), _MOST_WORKERS_BY_DEFAULT)
-    pool = _Pool(count, multiprocessing.get_context("spawn"), initializer=_become_worker)
+    lifeline, our_end = multiprocessing.Pipe(duplex=False)
+    pool = _Pool(count, multiprocessing.get_context("spawn"), _become_worker, (lifeline,))
 
     def stop() -> None:
-        # The pool has no public way to end its processes before Python 3.14.
-        for process in list((pool._processes or {}).values()):
-            process.kill()
+        our_end.close()
         pool.shutdown(cancel_futures=True)
 
     try:
-        yield Workers(pool, count, stop)
+        yield Workers(pool, count, show, stop)
     finally:
         stop()
+
+
+def preload(module: str) -> None:
+    """For a worker that has time to spare now."""
+    importlib.import_module(module)
 
 
 @contextmanager
@@ -63,26 +64,16 @@ def _usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _reuse_freed_memory() -> None:
-    """glibc would hand each batch's memory back to the kernel, and then fault it in again page by page."""
-    if platform.libc_ver()[0] == "glibc":
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(_M_MMAP_THRESHOLD, 32 * MEGABYTE)
-        mallopt(_M_TRIM_THRESHOLD, 128 * MEGABYTE)
-
-
-def _become_worker() -> None:
-    _reuse_freed_memory()
+def _become_worker(lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    # Under "spawn", a lock that some library makes here is named, and killing us would be reported as a leak.
+    threading.Thread(target=_exit_when_cut, args=(lifeline,), daemon=True).start()
+    # Under "spawn", a lock that some library makes here is named, and ending us would be reported as a leak.
     multiprocessing.set_start_method("fork", force=True)
     # A batch makes millions of objects and almost no cycles.
     gc.set_threshold(1_000_000)
 
 
-def _exit_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent
-    parent.join()
+def _exit_when_cut(lifeline: Connection) -> None:
+    """The pipe closes when the parent stops the pool, and however the parent dies."""
+    lifeline.poll(None)
     os._exit(1)

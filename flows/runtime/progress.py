@@ -1,4 +1,4 @@
-"""Shows how far a run has come: a bar on a terminal, and elsewhere a log line now and then."""
+"""Shows how far a run has come: a bar on a terminal, elsewhere a log line now and then, and a bar in Prefect."""
 
 import logging
 import sys
@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn, TextColumn, TimeRemainingColumn
@@ -13,12 +14,25 @@ from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn
 from cuda_triage.warehouse.workers import ShowProgress
 
 _SECONDS_BETWEEN_LINES = 30
+_SECONDS_BETWEEN_UPDATES = 2
 
 log = logging.getLogger(__name__)
 
 
 @contextmanager
 def progress_display() -> Iterator[ShowProgress]:
+    in_prefect = _Artifacts()
+    with _on_standard_error() as on_standard_error:
+
+        def show(stage: str, done: int, total: int | None) -> None:
+            on_standard_error(stage, done, total)
+            in_prefect.show(stage, done, total)
+
+        yield show
+
+
+@contextmanager
+def _on_standard_error() -> Iterator[ShowProgress]:
     if not sys.stderr.isatty():
         yield _LogLines().show
         return
@@ -58,3 +72,28 @@ class _LogLines:
                 log.info("%s: %.0f%%, about %s left", stage, 100 * done / total, left)
             else:
                 log.info("%s: %s so far", stage, f"{done:,}")
+
+
+class _Artifacts:
+    """A progress artifact for each stage that lasts."""
+
+    def __init__(self) -> None:
+        self._stage = ""
+        self._updated_at = 0.0
+        self._artifact: Any = None
+
+    def show(self, stage: str, done: int, total: int | None) -> None:
+        from prefect.artifacts import create_progress_artifact, update_progress_artifact
+        from prefect.context import TaskRunContext
+
+        now, is_done = time.monotonic(), done == total
+        if stage != self._stage:
+            self._stage, self._updated_at, self._artifact = stage, now, None
+        is_due = now - self._updated_at >= _SECONDS_BETWEEN_UPDATES
+        if total and TaskRunContext.get() and (self._artifact if is_done else is_due):
+            percent = round(100 * done / total, 1)
+            if self._artifact:
+                update_progress_artifact(self._artifact, percent)
+            else:
+                self._artifact = create_progress_artifact(percent, description=stage)
+            self._updated_at, self._artifact = now, None if is_done else self._artifact

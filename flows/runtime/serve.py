@@ -33,7 +33,7 @@ from cuda_triage.flows.runtime.logs import log_to_standard_error
 from cuda_triage.flows.runtime.notify import notify_failure
 from cuda_triage.flows.runtime.processes import ctrl_c_blocked
 from cuda_triage.flows.runtime.server import require_server
-from cuda_triage.flows.summary import RunSummary
+from cuda_triage.flows.runtime.summary import RunSummary
 from cuda_triage.schemas.faults import TriageError
 
 _POLL_SECONDS = 3

@@ -3,19 +3,21 @@
 from cuda_triage.schemas.table import Table
 from cuda_triage.schemas.tables import errors, forum, operations, outcomes
 
-# Each row of these follows from one topic's records alone, so a build derives only the changed topics.
-PER_TOPIC_TABLES = (
+# Each row of these two groups follows from one topic alone, so a build derives only the changed topics.
+FORUM_TABLES = (
     Table("topics", forum.TopicRow, ("topic_id",)),
     Table("posts", forum.PostRow, ("post_id",)),
     Table("links", forum.LinkRow, ("post_id", "position")),
     Table("suggested_topics", forum.SuggestedTopicRow, ("topic_id", "position")),
     Table("topic_tags", forum.TopicTagRow, ("topic_id", "tag")),
     Table("code_blocks", forum.CodeBlockRow, ("post_id", "position")),
+)
+LABEL_TABLES = (
+    Table("topic_outcomes", outcomes.TopicOutcomeRow, ("topic_id",)),
     Table("error_mentions", errors.ErrorMentionRow, ("topic_id", "post_number", "signature")),
     Table("environments", errors.EnvironmentRow, ("topic_id", "post_number")),
     Table("fix_mentions", outcomes.FixMentionRow, ("topic_id", "post_number", "fix")),
     Table("diagnostic_mentions", outcomes.DiagnosticMentionRow, ("topic_id", "post_number", "diagnostic")),
-    Table("topic_outcomes", outcomes.TopicOutcomeRow, ("topic_id",)),
 )
 
 _STORE_WIDE_TABLES = (
@@ -32,4 +34,4 @@ _STORE_WIDE_TABLES = (
     Table("snapshot", operations.SnapshotRow, ("rules_version",)),
 )
 
-TABLES = {table.name: table for table in (*PER_TOPIC_TABLES, *_STORE_WIDE_TABLES)}
+TABLES = {table.name: table for table in (*FORUM_TABLES, *LABEL_TABLES, *_STORE_WIDE_TABLES)}

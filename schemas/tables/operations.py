@@ -59,7 +59,7 @@ class RunRow(Row, kw_only=True):
     records_skipped: Annotated[int, "Of those, records that are not forum data."]
     records_private: Annotated[int, "Of those, private messages and whispers, dropped."]
     records_quarantined: Annotated[int, "Of those, records rejected."]
-    topics_derived: Annotated[int, "Topics that it flattened and labelled."]
+    topics_derived: Annotated[int, "Topics that it labelled: new and changed ones, or all after a change of rules."]
     requests: Annotated[int, "HTTP requests that it sent to the forum."]
     requests_throttled: Annotated[int, "Of those, requests answered with 429."]
     topics: Annotated[int | None, "Topics in the tables that it built; NULL if it built none."]

@@ -10,10 +10,9 @@ import duckdb
 import pytest
 
 from cuda_triage.schemas.faults import TriageError, UsageError
+from tests.support.doomed_run import doomed_run
 from tests.support.forum import topic, write_lines
 from tests.support.stores import all_rows, forget, load, query, rebuild
-
-ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture(scope="module")
@@ -33,11 +32,6 @@ def data(story, tmp_path):
     return shutil.copytree(story["folder"] / "before", tmp_path / "data", symlinks=True)
 
 
-def doomed_run(data, source, fate):
-    command = [sys.executable, "-B", "-m", "tests.support.doomed_run", data, source, fate]
-    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
-
-
 def assert_recovers(data, story):
     load(data, story["second"])
     assert all_rows(data) == story["after"]
@@ -54,26 +48,27 @@ def damage(path):
 @pytest.mark.parametrize(
     ("fate", "published"),
     [
-        pytest.param("warehouse.build.parts:write_parquet:3", "before", id="extract"),
+        pytest.param("warehouse.validate.ledger:write_parquet:3", "before", id="extract"),
         pytest.param("warehouse.raw.archive:sync:1", "before", id="archived but not in the journal"),
-        pytest.param("flows.stages:derive:1", "before", id="derive"),
-        pytest.param("warehouse.build.build:_link_or_copy:3", "before", id="merge"),
-        pytest.param("warehouse.build.load:copy_to_parquet:2", "before", id="load"),
-        pytest.param("flows.stages:publish:1", "before", id="after the gate"),
+        pytest.param("flows.tasks:plan_build:1", "before", id="in the journal"),
+        pytest.param("warehouse.flatten.parts:_link_or_copy:3", "before", id="flatten"),
+        pytest.param("warehouse.triage.batches:write_parquet:2", "before", id="label"),
+        pytest.param("warehouse.load.tables:copy_to_parquet:2", "before", id="load"),
+        pytest.param("warehouse.load.publish:publish:1", "before", id="after the gate"),
         pytest.param("warehouse.load.publish:_point:3", "before", id="just before the switch"),
         pytest.param("warehouse.load.publish:prune:1", "after", id="just after the switch"),
     ],
 )
 def test_kill_9(data, story, fate, published):
-    assert doomed_run(data, story["second"], fate).returncode == -signal.SIGKILL
+    assert doomed_run(data, story["second"], fate) == (-signal.SIGKILL, None)
     assert all_rows(data) == story[published]
     assert_recovers(data, story)
 
 
 @pytest.mark.parametrize("largest_file", [300, 2_500, 200_000], ids=["journal", "parquet", "duckdb"])
 def test_no_room_on_the_disk(data, story, largest_file):
-    result = doomed_run(data, story["second"], str(largest_file))
-    assert result.stderr.startswith("There is no room left on the disk")
+    _, error = doomed_run(data, story["second"], largest_file)
+    assert error.startswith("There is no room left on the disk")
     assert all_rows(data) == story["before"]
     assert_recovers(data, story)
 

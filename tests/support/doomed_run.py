@@ -1,14 +1,11 @@
-"""A run that comes to harm: `python -m tests.support.doomed_run DATA SOURCE FATE`.
-
-FATE is `MODULE:FUNCTION:N`, to be killed on that function's Nth call, or a number of bytes that no file may exceed.
-"""
+"""A run that comes to harm, in a process of its own."""
 
 import importlib
 import itertools
+import multiprocessing
 import os
 import resource
 import signal
-import sys
 
 from cuda_triage.schemas.faults import TriageError
 from tests.support.stores import load
@@ -26,13 +23,26 @@ def die_on_call(module_name, name, fatal_call):
     setattr(module, name, doomed)
 
 
-if __name__ == "__main__":
-    data, source, fate = sys.argv[1:]
-    if fate.isdigit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (int(fate), int(fate)))
+def doomed_run(data, source, fate):
+    """Returns its exit code and its error.
+
+    `fate` is `MODULE:FUNCTION:N`, to be killed on that function's Nth call, or a size that no file may exceed.
+    """
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload([__name__])  # The slow imports, once for all runs.
+    errors, sender = context.Pipe(duplex=False)
+    process = context.Process(target=_run, args=(data, source, fate, sender))
+    process.start()
+    process.join()
+    return process.exitcode, errors.recv() if errors.poll() else None
+
+
+def _run(data, source, fate, errors):
+    if isinstance(fate, int):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (fate, fate))
     else:
         die_on_call(*fate.split(":"))
     try:
         load(data, source)
     except TriageError as error:
-        sys.exit(str(error))
+        errors.send(str(error))

@@ -1,72 +1,70 @@
-"""Runs the real pipeline in this process, without Prefect, and reads what it published."""
+"""Runs the real flows in this process, with each task as a plain call, and reads what they published."""
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from unittest import mock
 
-from cuda_triage.flows import stages
-from cuda_triage.flows.extract.arrive import Request
-from cuda_triage.flows.extract.sources import sort_sources, stated_time
-from cuda_triage.flows.pipeline import run_stages
-from cuda_triage.flows.run import open_run
-from cuda_triage.flows.runtime.gate_process import Gate
+from prefect import Task
+from prefect.logging import disable_run_logger
+
+from cuda_triage.expectations.result import QualityResult
+from cuda_triage.flows import refresh as flows
+from cuda_triage.flows import tasks
+from cuda_triage.flows.runtime import run
 from cuda_triage.schemas.tables import TABLES
 from cuda_triage.warehouse.database import connect_read_only
-from cuda_triage.warehouse.store import Store
 from cuda_triage.warehouse.workers import Workers
 
 # These say where and when the rows came from, and so differ between equal stores.
 PROVENANCE = ("runs", "inputs", "quarantine", "schema_drift", "snapshot")
 
 
-class PlainCalls:
-    """With `checked` false it leaves out the gate and the reports, which take most of a small run's time."""
+class PlainCall:
+    def __init__(self, function):
+        self.function = function
 
-    def __init__(self, checked):
-        self.checked = checked
+    def __call__(self, *args, wait_for=()):
+        return self.function(*args)
 
-    def stage(self, name, work, /, *args, **kwargs):
-        return work(*args, **kwargs) if self.checked or name not in ("report", "check") else None
-
-    def show_quality(self, result):
-        pass
-
-
-class NoGate:
-    def warm_up(self):
-        pass
-
-    def start(self, database, *, accept_rejections):
-        pass
+    def submit(self, *args):
+        future = Future()
+        future.set_result(self(*args))
+        return future
 
 
-def load(data, *sources, forum=None, captured_at=None, accept=False, crawl=None, **how):
-    request = Request(
-        sort_sources([str(source) for source in sources]),
-        forum,
-        stated_time("--captured-at", captured_at),
-        accept,
-        **({"crawl": crawl} if crawl else {}),
-    )
-    return _run(data, "run", [str(source) for source in sources], request, **how)
+@contextmanager
+def one_thread(count, show):
+    with ThreadPoolExecutor(1) as executor:
+        yield Workers(executor, 1, show)
 
 
-def rebuild(data, **how):
-    return _run(data, "rebuild", [], None, **how)
+def load(data, *sources, **options):
+    return _run(flows.refresh, data, sources=[str(source) for source in sources], **options)
 
 
-def forget(data, run_id, **how):
-    return _run(data, "forget", [run_id], None, **how)
+def rebuild(data, **options):
+    return _run(flows.rebuild, data, **options)
 
 
-def _run(data, command, sources, request, *, rules=None, checked=False, conductor=None):
-    with (
-        ThreadPoolExecutor(1) as executor,
-        open_run(Store(Path(data)), command, sources, Workers(executor, 1), lambda *_: None) as run,
-    ):
-        if command == "forget":
-            stages.withdraw(run, sources[0])
-        run_stages(conductor or PlainCalls(checked), run, Gate(executor) if checked else NoGate(), rules, request)
-    return run.summary
+def forget(data, run_id, **options):
+    return _run(flows.forget, data, run_id=run_id, **options)
+
+
+def _run(flow, data, *, checked=False, **parameters):
+    """Unless `checked`, it leaves out the gate and the reports, which take most of a small run's time."""
+    calls = {name: task.fn for name, task in vars(tasks).items() if isinstance(task, Task)}
+    if not checked:
+        calls |= {"check": lambda *_: QualityResult(checked_at=None, checks=()), "report": lambda _: Path()}
+    with ExitStack() as patches:
+        for patch in (
+            disable_run_logger(),
+            mock.patch.multiple(tasks, **{name: PlainCall(function) for name, function in calls.items()}),
+            mock.patch.multiple(run, local_workers=one_thread, preload=str),
+            *(mock.patch.object(module, "create_markdown_artifact") for module in (flows, tasks)),
+        ):
+            patches.enter_context(patch)
+        return flow.fn(data=str(data), **parameters)
 
 
 def query(data, sql):

@@ -1,1 +1,1 @@
-"""Topics to table rows."""
+"""Valid records to merged topics, to rows, to Parquet."""

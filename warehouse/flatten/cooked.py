@@ -31,7 +31,7 @@ class Quote(msgspec.Struct, gc=False):
     text: str
 
 
-class Body(msgspec.Struct, gc=False):
+class Body(msgspec.Struct, omit_defaults=True, gc=False):
     text: str = ""
     """All that the author wrote or pasted, with line breaks."""
     prose: str = ""

@@ -7,8 +7,20 @@ from datetime import datetime
 import msgspec
 
 from cuda_triage.schemas.discourse import Post, Topic
-from cuda_triage.warehouse.flatten.merged import MergedTopic
 from cuda_triage.warehouse.validate.topic_record import TopicRecord
+
+
+class MergedTopic(msgspec.Struct, kw_only=True, gc=False):
+    topic_id: int
+    snapshot: Topic | None
+    """The newest whole-topic record; None if only loose posts are known."""
+    posts: list[Post]
+    """In order of post number."""
+    fetched_at: datetime | None
+    accepted_post_numbers: list[int]
+    """The topic's own choice comes first."""
+    posts_expected: int | None
+    is_complete: bool
 
 
 def merge(records: Sequence[TopicRecord], moved_away: Set[int] = frozenset()) -> tuple[MergedTopic, list[int]]:

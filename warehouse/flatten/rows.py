@@ -14,7 +14,7 @@ from cuda_triage.schemas.tables.forum import (
     TopicTagRow,
 )
 from cuda_triage.warehouse.flatten.cooked import Body
-from cuda_triage.warehouse.flatten.merged import MergedTopic
+from cuda_triage.warehouse.flatten.merge import MergedTopic
 
 # /t/ID, /t/ID/POST, /t/SLUG/ID or /t/SLUG/ID/POST. Discourse never gives a topic an all-digit slug.
 _TOPIC_PATH = re.compile(r"/t/(?:(?!\d+(?:/|$))[^/]+/)?(\d{1,18})(?:[/.]|$)", re.ASCII)

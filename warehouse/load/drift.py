@@ -7,8 +7,7 @@ from datetime import datetime
 
 from cuda_triage.schemas.known_fields import KnownField, known_fields
 from cuda_triage.schemas.tables.operations import RunRow, SchemaDriftRow
-from cuda_triage.warehouse.build.statements import statement
-from cuda_triage.warehouse.database import Connection
+from cuda_triage.warehouse.database import Connection, statement
 
 _Field = tuple[str, str]
 
@@ -35,7 +34,7 @@ class _Change:
 def drift_rows(db: Connection, runs: Sequence[RunRow]) -> list[SchemaDriftRow]:
     """`db` must have the ledger's field_counts. Each change is reported by the first run that shows it."""
     census: defaultdict[str, dict[_Field, list[_Tally]]] = defaultdict(dict)
-    for run_id, kind, name, *tally in db.execute(statement("field_census")).fetchall():
+    for run_id, kind, name, *tally in db.execute(statement(__file__, "field_census")).fetchall():
         census[run_id].setdefault((kind, name), []).append(_Tally(*tally))
     types = {field: set(known.types) for field, known in known_fields().items()}
     always_present: set[_Field] = set()
@@ -80,7 +79,7 @@ def _vanished(
         lacking = totals.get(kind, 0) - sum(tally.objects for tally in fields.get((kind, name), ()))
         if lacking:
             parameters = {"run_id": run_id, "object": kind, "field": name}
-            [(topic_id,)] = db.execute(statement("topic_lacking_field"), parameters).fetchall()
+            [(topic_id,)] = db.execute(statement(__file__, "topic_lacking_field"), parameters).fetchall()
             yield _Change((kind, name), "vanished", set(types[kind, name]), (), lacking, topic_id)
 
 

@@ -1,88 +1,77 @@
 """A generation: one build's Parquet files, DuckDB file and ledger, with a manifest of what made them."""
 
-import hashlib
 import logging
-from dataclasses import dataclass
-from datetime import datetime
-from functools import cache
 from pathlib import Path
 
 import msgspec
 
-from cuda_triage import schemas, warehouse
+from cuda_triage.schemas.tables import LABEL_TABLES
+from cuda_triage.warehouse.build import Build, Generation, Recipe
+from cuda_triage.warehouse.flatten.topics import FORUM_PARTS
 from cuda_triage.warehouse.raw.durable import checksum
 from cuda_triage.warehouse.raw.history import History
 from cuda_triage.warehouse.store import Store
+from cuda_triage.warehouse.triage.rule_files import RuleFiles
+from cuda_triage.warehouse.triage.rulebook import rules_version
+from cuda_triage.warehouse.validate.ledger import LEDGER_TABLES
+from cuda_triage.warehouse.versions import SCHEMAS, WAREHOUSE, code_version, logic_version
 
-DATABASE = "warehouse.duckdb"
-MANIFEST = "manifest.json"
+_MANIFEST = "manifest.json"
+_FLATTENING = (SCHEMAS / "discourse.py", SCHEMAS / "table.py", WAREHOUSE / "validate", WAREHOUSE / "flatten")
 
 log = logging.getLogger(__name__)
 
 
-class Recipe(msgspec.Struct):
-    """Everything that the rows depend on. Equal recipes give equal rows."""
-
-    code_version: str
-    rules_version: str
-    inputs: dict[str, tuple[str, datetime | None]]
-    """By input id: the run that brought it, and its --captured-at."""
-    forum_url: str | None
-    gone: list[tuple[datetime, list[int]]]
-
-    def extends(self, earlier: "Recipe") -> bool:
-        """Whether the rows derived for `earlier` still hold, but for topics that new inputs touch."""
-        return (self.code_version, self.rules_version) == (
-            earlier.code_version,
-            earlier.rules_version,
-        ) and earlier.inputs.items() <= self.inputs.items()
-
-
-class Manifest(msgspec.Struct):
+class _Manifest(msgspec.Struct):
     recipe: Recipe
     checksums: dict[str, str | None]
     """By relative path, for every Parquet file."""
     database_bytes: int
 
 
-@dataclass(frozen=True)
-class Generation:
-    path: Path
-    recipe: Recipe
-    has_whole_database: bool
+def plan_build(store: Store, history: History, work: Path, rules: Path | None, *, from_scratch: bool) -> Build:
+    recipe, published = _recipe(history, RuleFiles(rules)), store.current.resolve()
+    manifest = None if from_scratch else _sound_manifest(published)
+    is_current = manifest and manifest.recipe == recipe and _looks_whole(store.warehouse, manifest.database_bytes)
+    previous = Generation(published, manifest.recipe) if manifest and recipe.extends(manifest.recipe) else None
+    return Build(work.with_name("generation"), work, store.segments, rules, recipe, previous, not is_current)
 
 
-def recipe_for(history: History, rules_version: str) -> Recipe:
+def write_manifest(build: Build) -> None:
+    manifest = _Manifest(build.recipe, _checksums(build.folder), build.database.stat().st_size)
+    (build.folder / _MANIFEST).write_bytes(msgspec.json.encode(manifest))
+
+
+def _recipe(history: History, rules: RuleFiles) -> Recipe:
     return Recipe(
         code_version=code_version(),
-        rules_version=rules_version,
+        rules_version=rules_version(rules),
         inputs={id_: (entry.run_id, entry.captured_at) for id_, entry in history.active_inputs().items()},
         forum_url=history.forum.url if history.forum else None,
         gone=[(entry.at, entry.topic_ids) for entry in history.gone],
+        flatten_version=logic_version(_FLATTENING, (*LEDGER_TABLES, *FORUM_PARTS.tables)),
+        label_version=logic_version((WAREHOUSE / "triage",), LABEL_TABLES) + rules.digest_without_corrections(),
+        corrections=rules.corrections_by_topic(),
     )
 
 
-def write_manifest(folder: Path, recipe: Recipe) -> None:
-    checksums = {str(path.relative_to(folder)): checksum(path) for path in sorted(folder.rglob("*.parquet"))}
-    manifest = Manifest(recipe, checksums, (folder / DATABASE).stat().st_size)
-    (folder / MANIFEST).write_bytes(msgspec.json.encode(manifest))
-
-
-def published_generation(store: Store) -> Generation | None:
-    """None if there is none, or if it is damaged and so cannot be built upon."""
-    folder = store.current.resolve()
+def _sound_manifest(folder: Path) -> _Manifest | None:
+    """None if there is no generation, or if it is damaged and so cannot be built upon."""
     if not folder.exists():
         return None
     try:
-        manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
+        manifest = msgspec.json.decode((folder / _MANIFEST).read_bytes(), type=_Manifest)
     except (OSError, msgspec.DecodeError, UnicodeDecodeError):
-        log.warning("%s cannot be read; deriving everything again.", folder / MANIFEST)
+        log.warning("%s cannot be read; deriving everything again.", folder / _MANIFEST)
         return None
-    found = {str(path.relative_to(folder)): checksum(path) for path in folder.rglob("*.parquet")}
-    for name, _ in sorted(found.items() ^ manifest.checksums.items(), key=str):
+    for name, _ in sorted(_checksums(folder).items() ^ manifest.checksums.items(), key=str):
         log.warning("%s is damaged, missing or not ours; deriving everything again.", folder / name)
         return None
-    return Generation(folder, manifest.recipe, _looks_whole(folder / DATABASE, manifest.database_bytes))
+    return manifest
+
+
+def _checksums(folder: Path) -> dict[str, str | None]:
+    return {str(path.relative_to(folder)): checksum(path) for path in sorted(folder.rglob("*.parquet"))}
 
 
 def _looks_whole(database: Path, published_bytes: int) -> bool:
@@ -93,13 +82,3 @@ def _looks_whole(database: Path, published_bytes: int) -> bool:
                 return True
     log.warning("%s is damaged or missing; loading it again.", database)
     return False
-
-
-@cache
-def code_version() -> str:
-    digest = hashlib.sha256()
-    for package in (schemas, warehouse):
-        for path in sorted(Path(package.__path__[0]).rglob("*")):
-            if path.suffix in (".py", ".sql", ".toml"):
-                digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]

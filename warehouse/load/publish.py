@@ -5,18 +5,20 @@ import logging
 import shutil
 from pathlib import Path
 
-from cuda_triage.warehouse.load.generation import DATABASE
-from cuda_triage.warehouse.raw.durable import sync
+from cuda_triage.warehouse.build import DATABASE, Build
+from cuda_triage.warehouse.load.generation import write_manifest
+from cuda_triage.warehouse.raw.durable import sync, write_atomically
 from cuda_triage.warehouse.store import Store
 
 log = logging.getLogger(__name__)
 
 
-def publish(store: Store, built: Path, name: str) -> None:
-    for path in (*built.rglob("*"), built):
+def publish(store: Store, build: Build, name: str) -> None:
+    write_manifest(build)
+    for path in (*build.folder.rglob("*"), build.folder):
         sync(path)
     store.generations.mkdir(exist_ok=True)
-    built.rename(store.generations / name)
+    build.folder.rename(store.generations / name)
     sync(store.generations)
     for entry in (store.warehouse, store.parquet):
         _point(store, entry, Path(store.current.name, entry.name))
@@ -27,6 +29,14 @@ def publish(store: Store, built: Path, name: str) -> None:
         log.warning("A DuckDB client left unsaved changes to the old warehouse; they are now in %s.", aside)
     sync(store.root)
     prune(store)
+
+
+def copy_reports(store: Store, *names: str) -> None:
+    """From the current generation. A build's reports wait in it, so that none describes unpublished tables."""
+    store.reports.mkdir(exist_ok=True)
+    for name in names:
+        if (store.current / name).exists():
+            write_atomically(store.reports / name, (store.current / name).read_bytes())
 
 
 def prune(store: Store) -> None:

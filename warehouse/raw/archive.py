@@ -47,11 +47,14 @@ def move_in(store: Store, staging: Path, segments: Iterable[Segment]) -> None:
     sync(store.raw)
 
 
-def verify(store: Store, history: History) -> None:
-    for selection in select(store, history, history.active_inputs()):
+def verify(store: Store, history: History) -> int:
+    """Returns how many files it checked."""
+    selections = select(store, history, history.active_inputs())
+    for selection in selections:
         found = checksum(selection.path)
         if found != selection.path.stem:
             raise TriageError(
                 f"{selection.path} is {'damaged' if found else 'missing'}. Restore it from a backup, or run "
                 f"`cuda-triage forget {selection.run_id}` and load that run's sources again."
             )
+    return len(selections)

@@ -18,7 +18,8 @@ class Standing(Enum):
     PENDING = auto()
     """Archived, and not yet judged by the gate."""
     ADMITTED = auto()
-    HELD = auto()
+    BLOCKED = auto()
+    """Left out of builds until it is accepted."""
 
 
 @dataclass
@@ -50,11 +51,19 @@ class History:
     def holds_sample(self) -> bool:
         return any(SAMPLE_FORUM in archived.input.forums for archived in self.active_inputs().values())
 
+    def blocked_runs(self) -> list[str]:
+        return list(dict.fromkeys(archived.run_id for archived in self.with_standing(Standing.BLOCKED).values()))
+
     def require_forgettable(self, run_id: str) -> None:
         if run_id not in self.runs:
             raise UsageError(f"There is no run {run_id}. `cuda-triage status` lists the runs.")
         if run_id not in self.runs_with_input and not self.runs[run_id].is_forgotten:
             raise UsageError(f"Run {run_id} brought no input, so there is nothing to forget.")
+
+
+def way_out(run_id: str) -> str:
+    accept = "`cuda-triage run --accept` admits it if it passes the other checks"
+    return f"{accept}, and `cuda-triage forget {run_id}` withdraws it."
 
 
 def replay(entries: Sequence[journal.Entry]) -> History:
@@ -67,7 +76,7 @@ def replay(entries: Sequence[journal.Entry]) -> History:
         elif isinstance(entry, journal.Finished):
             history.runs[entry.run_id] = finished_run(history.runs[entry.run_id], entry)
             if entry.status in ("published", "unchanged", "blocked"):
-                _set_standing(pending, Standing.HELD if entry.status == "blocked" else Standing.ADMITTED)
+                _set_standing(pending, Standing.BLOCKED if entry.status == "blocked" else Standing.ADMITTED)
                 pending.clear()
         elif entry.run_id not in forgotten and not isinstance(entry, journal.Forgot):
             history.runs_with_input.add(entry.run_id)

@@ -114,6 +114,11 @@ class _Line(Struct):
 _ENTRIES = msgspec.json.Decoder(list[Entry])
 
 
+def storable(name: str) -> str:
+    """File names need not be valid UTF-8, but text in the journal must be."""
+    return name.encode(errors="replace").decode()
+
+
 class Journal:
     def __init__(self, store: Store) -> None:
         self._path = store.journal

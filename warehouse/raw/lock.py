@@ -5,25 +5,16 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar
 from datetime import UTC, datetime
-from pathlib import Path
 
 from cuda_triage.schemas.faults import TriageError
 from cuda_triage.warehouse.store import Store
-
-# A command locks before Prefect starts, so as to refuse at once; its flow then joins that lock.
-_held: ContextVar[tuple[Path, str] | None] = ContextVar("held_lock", default=None)
 
 
 @contextmanager
 def exclusive_run(store: Store) -> Iterator[str]:
     """Lock the folder, and yield the id of the run that holds it."""
-    path = store.lock_file.resolve()
-    held = _held.get()
-    if held and held[0] == path:
-        yield held[1]
-        return
+    path = store.lock_file
     with path.open("a+") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -36,11 +27,7 @@ def exclusive_run(store: Store) -> Iterator[str]:
         file.truncate(0)
         file.write(f"{run_id} {os.getpid()}")
         file.flush()
-        token = _held.set((path, run_id))
-        try:
-            yield run_id
-        finally:
-            _held.reset(token)
+        yield run_id
 
 
 def running_run_id(store: Store) -> str | None:

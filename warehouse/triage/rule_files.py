@@ -14,6 +14,8 @@ from cuda_triage.schemas.faults import UsageError
 
 BUILT_IN_RULES = Path(__file__).parent / "rules"
 
+_CORRECTIONS = ("error_correction", "outcome_correction")
+
 Entry = TypeVar("Entry")
 
 
@@ -52,6 +54,19 @@ class RuleFiles:
                 raise UsageError(f"{path}: [[{name}]] {label}: {error}") from None
             entries[getattr(converted, "id", place)] = converted
         return list(entries.values())
+
+    def digest_without_corrections(self) -> str:
+        """Of what the rules say, and so not of their comments or files."""
+        sections = sorted((name, entries) for name, entries in self._entries.items() if name not in _CORRECTIONS)
+        said = [(name, entry) for name, entries in sections for _, entry in entries]
+        return hashlib.sha256(repr(said).encode()).hexdigest()[:16]
+
+    def corrections_by_topic(self) -> dict[int, str]:
+        corrections: defaultdict[int, str] = defaultdict(str)
+        for name in _CORRECTIONS:
+            for _, entry in self._entries[name]:
+                corrections[entry["topic_id"]] += repr((name, entry))
+        return dict(corrections)
 
     def refuse_unread_sections(self) -> None:
         """A misspelt section would otherwise be ignored in silence."""

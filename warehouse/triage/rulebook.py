@@ -40,7 +40,7 @@ class Rulebook:
 
 def load_rulebook(user_folder: Path | None = None) -> Rulebook:
     """The built-in rules and the user's. A rule of theirs that fails its own examples is refused."""
-    rulebook = cached_rulebook(user_folder, _version(RuleFiles(user_folder)))
+    rulebook = cached_rulebook(user_folder, rules_version(RuleFiles(user_folder)))
     if user_folder:
         rulebook.errors.check_patterns()
         rulebook.environments.check_patterns()
@@ -56,7 +56,7 @@ def cached_rulebook(user_folder: Path | None, version: str) -> Rulebook:
     """`version` keeps a process that outlives a run, such as a Dask worker, from using outdated rules."""
     files = RuleFiles(user_folder)
     rulebook = Rulebook(
-        version=_version(files),
+        version=rules_version(files),
         errors=load_error_rules(files),
         environments=load_environment_rules(files),
         outcomes=load_outcome_rules(files),
@@ -65,7 +65,7 @@ def cached_rulebook(user_folder: Path | None, version: str) -> Rulebook:
     return rulebook
 
 
-def _version(files: RuleFiles) -> str:
+def rules_version(files: RuleFiles) -> str:
     digest = hashlib.sha256(files.digest.encode())
     for source in sorted(Path(__file__).parent.rglob("*.py")):
         digest.update(source.read_bytes())

@@ -15,6 +15,7 @@ from cuda_triage.warehouse.validate.times import stated_fetch_time
 from cuda_triage.warehouse.validate.topic_record import TopicRecord, topic_record
 from cuda_triage.warehouse.validate.validation import InvalidRecordError, validate
 
+_WHOLE_TOPIC = msgspec.json.Decoder(Topic)
 _TOPIC_ID = re.compile(rb'"topic_id"\s*:\s*"?(\d{1,18})[\s,".}]')
 
 
@@ -59,6 +60,17 @@ def read(record: Decoded, captured_at: datetime | None) -> Reading:
         return Reading(rejection=error.with_traceback(None), topic_id=_guess_topic_id(record))
 
 
+def read_valid_topic(raw: RawRecord, fetched_at: datetime | None) -> TopicRecord:
+    """`read` for a record that has passed it before, and twice as fast for one that needs no mending."""
+    try:
+        topic = _WHOLE_TOPIC.decode(raw.data)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        record = read(decode(raw), fetched_at).topic
+        assert record, "The ledger lists only records that are valid."
+        return record
+    return topic_record(topic.id, topic, topic.post_stream.posts, topic.post_stream.stream, fetched_at)
+
+
 def _validated(shape: Shape, value: dict[str, Any], fetched_at: datetime | None) -> Reading:
     match shape:
         case Shape.TOPIC:
@@ -82,7 +94,7 @@ def _validated(shape: Shape, value: dict[str, Any], fetched_at: datetime | None)
             return Reading(
                 categories=list(_with_children([validate(value, Category)], None)), fetched_at=fetched_at
             )
-    return Reading(topic_id=record.topic_id, topic=record)
+    return Reading(topic_id=record.topic_id, topic=record, fetched_at=fetched_at)
 
 
 def _with_children(categories: list[Category], parent_id: int | None) -> Iterator[Category]:

@@ -1,11 +1,19 @@
 """The SQL views and macros, one file each."""
 
-from cuda_triage.warehouse.database import Connection, sql_text
+from pathlib import Path
+
+from cuda_triage.warehouse.database import Connection, connect_for_loading, sql_text
 from cuda_triage.warehouse.views.definitions import MACRO, TABLE_MACRO, VIEW, read_definitions, shared_columns
 
-__all__ = ["create_views"]
-
 _COMMENT_TARGETS = {VIEW: "view", MACRO: "macro", TABLE_MACRO: "macro table"}
+
+
+def add_views(database: Path) -> None:
+    """On a connection of its own, so that no view can come to depend on the load's temporary ones."""
+    with connect_for_loading(database) as connection:
+        connection.begin()
+        create_views(connection)
+        connection.commit()
 
 
 def create_views(connection: Connection) -> None:

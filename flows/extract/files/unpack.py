@@ -14,8 +14,8 @@ from typing import IO, cast
 
 import zstandard
 
-from cuda_triage.flows.extract.files.walk import storable
 from cuda_triage.schemas import limits
+from cuda_triage.warehouse.raw.journal import storable
 
 _CHUNK_BYTES = limits.MEGABYTE
 _IN_MEMORY_BYTES = 64 * limits.MEGABYTE

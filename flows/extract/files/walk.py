@@ -12,6 +12,7 @@ from tempfile import TemporaryFile
 from typing import BinaryIO
 
 from cuda_triage.schemas.faults import UsageError
+from cuda_triage.warehouse.raw.journal import storable
 from cuda_triage.warehouse.store import Store
 
 STANDARD_INPUT = "-"
@@ -49,11 +50,6 @@ def files_of(source: str) -> list[SourceFile]:
     path = Path(source)
     paths = _walk(path) if path.is_dir() else [path]
     return [SourceFile(storable(str(path)), path, path.stat().st_size if path.exists() else 0) for path in paths]
-
-
-def storable(name: str) -> str:
-    """File names need not be valid UTF-8, but text in the journal must be."""
-    return name.encode(errors="replace").decode()
 
 
 def _walk(folder: Path) -> Iterator[Path]:

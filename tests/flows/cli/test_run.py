@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 import time
@@ -12,13 +13,26 @@ import httpx
 import psutil
 import pytest
 
-from cuda_triage.warehouse.build.batches import BATCH_BYTES
+from cuda_triage.warehouse.workers import BATCH_BYTES
 from tests.conftest import COMMAND
 from tests.support.forum import post, topic, write_lines
 from tests.support.stores import all_rows, load, query
 
 OOM = "<pre><code>RuntimeError: CUDA out of memory.</code></pre>"
-STAGES = {"verify-archive", "extract", "derive", "merge", "load", "report", "check", "publish"}
+STAGES = {
+    "verify-archive",
+    "extract",
+    "archive",
+    "plan",
+    "validate",
+    "merge",
+    "flatten",
+    "label",
+    "load",
+    "report",
+    "check",
+    "publish",
+}
 
 
 def eventually(condition, seconds=90):
@@ -31,6 +45,11 @@ def eventually(condition, seconds=90):
 
 def prefect_records(api, kind, run_id):
     return httpx.post(f"{api}/{kind}/filter", json={"flow_runs": {"name": {"any_": [run_id]}}}).json()
+
+
+def task_runs(api, run_id):
+    """By the name of their task, to which Prefect or the source adds an ending."""
+    return {re.sub(r" .*|-\w{3}$", "", task["name"]): task for task in prefect_records(api, "task_runs", run_id)}
 
 
 def runs(cli, data):
@@ -51,7 +70,7 @@ def stalled_run(env, tmp_path):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(command, env=env, text=True, start_new_session=True, **pipes) as process:
         try:
-            eventually(lambda: list(tmp_path.glob("data/.scratch/*/work/index/superseded/*")))
+            eventually(lambda: list(tmp_path.glob("data/.scratch/*/work/index/field_counts/*")))
             children = psutil.Process(process.pid).children(recursive=True)
             yield process, children
             eventually(lambda: not any(map(is_alive, children)))
@@ -72,7 +91,21 @@ def test_a_run_prints_its_summary_and_shows_in_prefect(cli, prefect_api, tmp_pat
     assert "\x1b" not in result.stdout + result.stderr
 
     [(run_id,)] = query(tmp_path / "data", "select run_id from runs")
-    eventually(lambda: {task["name"] for task in prefect_records(prefect_api, "task_runs", run_id)} == STAGES)
+    eventually(lambda: task_runs(prefect_api, run_id).keys() == STAGES)
+    tasks = task_runs(prefect_api, run_id)
+    names = {task["id"]: name for name, task in tasks.items()}
+    upstream = {
+        name: {names[edge["id"]] for edges in task["task_inputs"].values() for edge in edges}
+        for name, task in tasks.items()
+    }
+    assert [name for name in STAGES if not upstream[name]] == ["verify-archive"]
+    assert (upstream["label"], upstream["publish"]) == ({"flatten"}, {"load", "check", "report"})
+    wanted = {"logs": {"flow_run_id": {"any_": [tasks["load"]["flow_run_id"]]}}}
+    logs = {
+        (names.get(log["task_run_id"]), log["message"])
+        for log in httpx.post(f"{prefect_api}/logs/filter", json=wanted).json()
+    }
+    assert {("flatten", "Topics flattened: 2."), ("load", "Loading DuckDB")} <= logs
     artifacts = {found["key"]: found["data"] for found in prefect_records(prefect_api, "artifacts", run_id)}
     assert "out_of_memory" in artifacts["cuda-triage-summary"]
     assert "Passed" in artifacts["cuda-triage-quality"]
@@ -185,8 +218,8 @@ def test_the_private_server_dies_with_a_killed_run_and_keeps_the_next_ones_tasks
         try:
             address = ui.stdout.readline().split()[4]
             assert "<html" in httpx.get(address, follow_redirects=True).text
-            tasks = prefect_records(f"{address}/api", "task_runs", json.loads(result.stdout)["run_id"])
-            assert {task["name"]: task["state_type"] for task in tasks} == dict.fromkeys(STAGES, "COMPLETED")
+            tasks = task_runs(f"{address}/api", json.loads(result.stdout)["run_id"])
+            assert {name: task["state_type"] for name, task in tasks.items()} == dict.fromkeys(STAGES, "COMPLETED")
         finally:
             ui.send_signal(signal.SIGINT)
     assert ui.returncode == 0

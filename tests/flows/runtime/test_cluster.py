@@ -6,7 +6,7 @@ import subprocess
 import psutil
 import pytest
 
-from cuda_triage.warehouse.build.batches import BATCH_BYTES
+from cuda_triage.warehouse.workers import BATCH_BYTES
 from tests.conftest import COMMAND
 from tests.flows.cli.test_run import OOM, eventually
 from tests.support.forum import post, topic, write_lines

@@ -3,13 +3,15 @@
 import random
 import shutil
 from datetime import datetime
+from pathlib import Path
 
 import duckdb
 import pytest
 
 from cuda_triage.schemas.faults import TriageError
 from cuda_triage.schemas.tables import TABLES
-from cuda_triage.warehouse.build import build
+from cuda_triage.warehouse.flatten import parts
+from cuda_triage.warehouse.load import generation
 from cuda_triage.warehouse.triage import labels
 from cuda_triage.warehouse.validate import reading
 from cuda_triage.warehouse.validate.shapes import Shape
@@ -76,16 +78,67 @@ def test_captured_at_corrects_a_file_that_is_already_loaded(tmp_path):
     assert load(tmp_path / "data", source).status == "unchanged"
 
 
-def test_changed_rules_derive_the_labels_again(tmp_path):
-    source = write_lines(tmp_path / "a", topic(1, [post(1, 1, OOM)]))
+CORRECTION = '[[error_correction]]\ntopic_id = 1\nfamily = "hardware"\nwhy = "The card was failing."\n'
+RULE = """[[error]]
+id = "ours"
+why = "Our launcher's wording."
+family = "driver"
+signature = "The widget is jammed"
+pattern = "widget is jammed"
+matches = ["Error: widget is jammed"]
+rejects = ["The widget works."]
+"""
+
+
+def test_rules_label_again_from_the_rows_and_a_correction_only_its_own_topic(tmp_path, monkeypatch):
+    data, rules = tmp_path / "data", tmp_path / "rules"
+    jammed = topic(2, [post(2, 1, "<pre><code>Error: widget is jammed</code></pre>")])
+    source = write_lines(tmp_path / "a", topic(1, [post(1, 1, OOM)]), jammed, topic(3))
+    load(data, source)
+    rules.mkdir()
+
+    def labelled_with(text):
+        (rules / "ours.toml").write_text(text)
+        summary = load(data, source, rules=rules)
+        families = query(data, "select list(family order by topic_id) from topic_resolution")[0][0]
+        return summary.counts.topics_derived, families
+
+    with monkeypatch.context() as patch:
+        for name in ("raw.segments._read_frame", "validate.reading.load_json", "flatten.topics.read_cooked"):
+            patch.delattr(f"cuda_triage.warehouse.{name}")
+        assert labelled_with(CORRECTION) == (1, ["hardware", None, None])
+        assert labelled_with(CORRECTION + RULE) == (3, ["hardware", "driver", None])
+        assert labelled_with(RULE) == (1, ["out_of_memory", "driver", None])
+        assert labelled_with(f"# A comment.\n{RULE}") == (0, ["out_of_memory", "driver", None])
+    rows = all_rows(data)
+    rebuild(data, rules=rules)
+    assert all_rows(data) == rows
+
+
+@pytest.mark.parametrize(
+    ("file", "addition", "flattened_and_labelled"),
+    [
+        ("warehouse/answers/report/charts.py", "WIDTH = 1", (0, 0)),
+        ("warehouse/views/helpers.sql", "limit 1", (0, 0)),
+        ("schemas/tables/forum.py", "# A comment.", (0, 0)),
+        ("warehouse/flatten/rows.py", '# A comment.\n"""And a docstring."""', (0, 0)),
+        ("warehouse/triage/labels.py", "LIMIT = 1", (0, 2)),
+        ("warehouse/flatten/rows.py", "LIMIT = 1", (2, 2)),
+    ],
+)
+def test_an_edit_of_the_code_derives_only_what_it_can_change(
+    tmp_path, monkeypatch, file, addition, flattened_and_labelled
+):
+    source = write_lines(tmp_path / "a", topic(1), topic(2))
     load(tmp_path / "data", source)
-    assert query(tmp_path / "data", "select family from topic_resolution") == [("out_of_memory",)]
-    (tmp_path / "rules").mkdir()
-    (tmp_path / "rules/ours.toml").write_text(
-        '[[error_correction]]\ntopic_id = 1\nfamily = "hardware"\nwhy = "The card was failing."\n'
-    )
-    assert load(tmp_path / "data", source, rules=tmp_path / "rules").status == "published"
-    assert query(tmp_path / "data", "select family from topic_resolution") == [("hardware",)]
+    read = Path.read_bytes
+    edited = lambda path: read(path) + (f"\n{addition}\n".encode() if path.match(file) else b"")  # noqa: E731
+    monkeypatch.setattr(Path, "read_bytes", edited)
+    for name in ("code_version", "logic_version"):  # A new process would start without their caches.
+        monkeypatch.setattr(generation, name, getattr(generation, name).__wrapped__)
+    summary = load(tmp_path / "data", source)
+    assert summary.status == "published"
+    assert (summary.topics_flattened, summary.counts.topics_derived) == flattened_and_labelled
 
 
 def test_forget_restores_the_rows_from_before_and_the_file_can_come_again(tmp_path):
@@ -117,7 +170,7 @@ def test_rebuild_admits_what_a_newer_release_can_read(tmp_path, monkeypatch):
 
 
 def test_small_parts_are_joined(tmp_path, monkeypatch):
-    monkeypatch.setattr(build, "_MOST_SMALL_PARTS", 2)
+    monkeypatch.setattr(parts, "_MOST_SMALL_PARTS", 2)
     for id_ in range(1, 4):
         load(tmp_path / "data", write_lines(tmp_path / str(id_), topic(id_)))
     assert len(list((tmp_path / "data/parquet/posts").iterdir())) == 1

@@ -7,7 +7,6 @@ from functools import partial
 import pytest
 
 from cuda_triage.flows.extract.forum import crawl as crawl_module
-from cuda_triage.flows.extract.forum.options import CrawlOptions
 from cuda_triage.schemas.faults import TriageError
 from tests.support import fake_forum_faults as faults
 from tests.support import stores
@@ -22,7 +21,7 @@ class LiveStore:
 
     def crawl(self, **options):
         self.forum.requests.clear()
-        return stores.load(self.data, self.forum.url, crawl=CrawlOptions(**{"refresh_share": 0} | options))
+        return stores.load(self.data, self.forum.url, **{"refresh_share": 0} | options)
 
     def rehearse(self, **options):
         """Crawl against the published warehouse but into memory, which saves building another."""

@@ -10,62 +10,56 @@ import pyarrow as pa
 from cuda_triage.schemas.table import Row
 from cuda_triage.schemas.tables import TABLES
 from cuda_triage.schemas.tables.operations import InputRow, SnapshotRow
-from cuda_triage.warehouse.build.build import WHOLE_LEDGER, Build
-from cuda_triage.warehouse.build.ledger import LEDGER_TABLES, ledger_path
-from cuda_triage.warehouse.build.parts import PUBLISHED_AS_PARTS, part_folder
-from cuda_triage.warehouse.build.statements import copy_to_parquet, limit_memory, statement, view_files
-from cuda_triage.warehouse.database import Connection, connect_for_loading, create_tables
+from cuda_triage.warehouse.build import Build
+from cuda_triage.warehouse.database import Connection, connect_for_loading, create_tables, limit_memory, statement
+from cuda_triage.warehouse.flatten.parts import part_folder
 from cuda_triage.warehouse.load.drift import drift_rows
-from cuda_triage.warehouse.load.generation import write_manifest
+from cuda_triage.warehouse.parquet import copy_to_parquet, view_files
 from cuda_triage.warehouse.raw import journal
 from cuda_triage.warehouse.raw.history import ArchivedInput, History, finished_run
-from cuda_triage.warehouse.views import create_views
+from cuda_triage.warehouse.validate.ledger import LEDGER_TABLES, ledger_path
 
 
-def load_warehouse(
+def load_tables(
     build: Build, history: History, run_id: str, counts: journal.Counts, judged_inputs: Collection[str]
 ) -> journal.Counts:
     """Returns the run's counts, completed. Its row is written as published: if it is not, nobody sees it."""
     with connect_for_loading(build.database) as db:
-        limit_memory(db, build.job.folder / "spill")
+        limit_memory(db, build.work)
         db.begin()  # One transaction, since each commit waits for the disk.
         create_tables(db)
-        _load_parts(db, build)
+        finished = _load_parts(db, build)
         _load_store_wide(db, build, history)
         counts = _completed(db, counts, judged_inputs)
         finish = journal.Finished(run_id, datetime.now(UTC), "published", None, counts)
         runs = {**history.runs, run_id: finished_run(history.runs[run_id], finish)}
         _insert(db, "runs", list(runs.values()))
         _insert(db, "schema_drift", drift_rows(db, list(runs.values())))
-        for table in TABLES.keys() - PUBLISHED_AS_PARTS:
+        for table in TABLES.keys() - finished:
             copy_to_parquet(db, f"from {table}", build.folder / "parquet" / table / "part-0.parquet")
         db.commit()
-    # A second connection, so that no view can come to depend on the temporary ones above.
-    with connect_for_loading(build.database) as db:
-        db.begin()
-        create_views(db)
-        db.commit()
-    write_manifest(build.folder, build.recipe(history))
     return counts
 
 
-def _load_parts(db: Connection, build: Build) -> None:
+def _load_parts(db: Connection, build: Build) -> set[str]:
+    """Returns the tables that earlier stages have finished."""
+
     def view(name: str, table: str) -> None:
         view_files(db, name, sorted(part_folder(build.folder, table).glob("*.parquet")))
 
-    for table in PUBLISHED_AS_PARTS:
+    finished = {folder.name for folder in (build.folder / "parquet").iterdir()}
+    for table in sorted(finished):
         view("part_rows", table)
         db.execute(f"insert into {table} by name from part_rows")
     view("derived_topics", "topics")
     view("merges", "merges")
     view("superseded", "superseded")
     for ledger in LEDGER_TABLES:
-        view_files(db, ledger.name, [ledger_path(build.folder, ledger.name, WHOLE_LEDGER)])
+        view_files(db, ledger.name, [ledger_path(build.folder, ledger.name)])
+    return finished
 
 
 def _load_store_wide(db: Connection, build: Build, history: History) -> None:
-    for table, rows in build.rules.reference_rows().items():
-        _insert(db, table, rows)
     _insert(db, "snapshot", [_snapshot_row(build, history)])
     inputs = [_input_row(archived) for archived in history.active_inputs().values()]
     db.register("journal_inputs", TABLES["inputs"].to_arrow(inputs))
@@ -74,12 +68,12 @@ def _load_store_wide(db: Connection, build: Build, history: History) -> None:
         "gone", pa.Table.from_pylist(gone, pa.schema({"topic_id": pa.int64(), "gone_at": pa.timestamp("us")}))
     )
     for step in ("load_references", "load_topics", "load_accounts"):
-        db.execute(statement(step))
+        db.execute(statement(__file__, step))
 
 
 def _completed(db: Connection, counts: journal.Counts, judged_inputs: Collection[str]) -> journal.Counts:
     db.register("judged_inputs", pa.table({"input_id": pa.array(list(judged_inputs), pa.string())}))
-    result = db.execute(statement("run_counts"))
+    result = db.execute(statement(__file__, "run_counts"))
     found = dict(zip([column[0] for column in result.description], result.fetchall()[0], strict=True))
     # Files with nothing to archive were counted on arrival, and have no row in inputs.
     for name in ("records_read", "records_skipped", "records_private"):
@@ -96,7 +90,7 @@ def _snapshot_row(build: Build, history: History) -> SnapshotRow:
     return SnapshotRow(
         forum_url=history.forum.url if history.forum else None,
         as_of=None,
-        rules_version=build.rules.version,
+        rules_version=build.recipe.rules_version,
         software_version=version("cuda-triage"),
         is_sample=history.holds_sample(),
         topics_archived=0,

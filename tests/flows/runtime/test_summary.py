@@ -1,6 +1,6 @@
 from markdown_it import MarkdownIt
 
-from cuda_triage.flows.summary import RunSummary
+from cuda_triage.flows.runtime.summary import RunSummary
 
 
 def test_the_artifact_shows_crawl_lines_and_warnings_as_text():

@@ -8,7 +8,7 @@ from typing import Annotated
 from cuda_triage.schemas.table import Row, Table
 from cuda_triage.schemas.tables import TABLES
 from cuda_triage.schemas.tables.forum import CategoryRow, ListedTopicRow
-from cuda_triage.warehouse.build.parts import new_part_name, write_parquet
+from cuda_triage.warehouse.parquet import new_part_name, write_parquet
 from cuda_triage.warehouse.raw.segments import StoredRecord
 from cuda_triage.warehouse.validate.census import Census, FieldCountRow
 from cuda_triage.warehouse.validate.reading import Decoded, Reading
@@ -27,6 +27,7 @@ class RecordRow(Row, kw_only=True):
     size_bytes: Annotated[int, "Its length."]
     verdict: Annotated[str, "topic (which covers loose posts), reference, skipped or rejected."]
     topic_id: Annotated[int | None, "Its topic."]
+    fetched_at: Annotated[datetime | None, "When it was fetched, if we, its scraper or --captured-at say so."]
     reason: Annotated[str | None, "Why it was skipped or rejected."]
     reason_code: Annotated[str | None, "The kind of reason."]
     json_path: Annotated[str | None, "The field at fault."]
@@ -56,7 +57,7 @@ LEDGER_TABLES = (
 )
 
 
-def ledger_path(folder: Path, table: str, name: str) -> Path:
+def ledger_path(folder: Path, table: str, name: str = "all") -> Path:
     return folder / "index" / table / f"{name}.parquet"
 
 
@@ -106,6 +107,7 @@ def _record_row(stored: StoredRecord, reading: Reading) -> RecordRow:
         size_bytes=len(stored.raw.data),
         verdict="topic" if topic else "rejected" if rejection else "skipped" if reading.skipped else "reference",
         topic_id=reading.topic_id,
+        fetched_at=reading.fetched_at,
         reason=str(rejection) if rejection else reading.skipped,
         reason_code=rejection.code if rejection else None,
         json_path=rejection.path if rejection else None,

@@ -33,6 +33,7 @@ class RunSummary(msgspec.Struct, kw_only=True):
     message: str | None = None
     counts: Counts = msgspec.field(default_factory=Counts)
     files_already_loaded: int = 0
+    topics_flattened: int = 0
     skipped_files: list[SkippedFile] = []
     crawl: list[str] = []
     quality: str | None = None
@@ -68,10 +69,12 @@ class RunSummary(msgspec.Struct, kw_only=True):
                 "quarantined": counts.records_quarantined,
             }
             lines.append(f"Records: {_listed(records, always=('loaded', 'skipped', 'quarantined'))}.")
-        if self.status == "published":
-            tables = {"topics": counts.topics, "posts": counts.posts, "with a GPU error": counts.gpu_error_topics}
-            lines.append(f"Warehouse: {_listed(tables, always=tuple(tables))}.")
-        return lines
+        return [*lines, self.size()] if self.status == "published" else lines
+
+    def size(self) -> str:
+        counts = self.counts
+        tables = {"topics": counts.topics, "posts": counts.posts, "with a GPU error": counts.gpu_error_topics}
+        return f"Warehouse: {_listed(tables, always=tuple(tables))}."
 
     def markdown(self) -> str:
         points = [*self.crawl, *self.accounts(), *(f"Warning: {line}" for line in self.warnings[:_WARNINGS_SHOWN])]

@@ -1,18 +1,19 @@
-"""Archives a batch of arriving records and, in the same pass, derives their rows."""
+"""Archives a batch of arriving records and, in the same pass, validates them."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
+from pathlib import Path
 
 import msgspec
 
-from cuda_triage.warehouse.build.batches import Derived, Deriver, Job
 from cuda_triage.warehouse.raw.journal import Input, Segment
 from cuda_triage.warehouse.raw.record import RawRecord
 from cuda_triage.warehouse.raw.segments import SegmentWriter
 from cuda_triage.warehouse.validate.admission import admit
 from cuda_triage.warehouse.validate.forums import forums_named_by
+from cuda_triage.warehouse.validate.ledger import LedgerWriter
 from cuda_triage.warehouse.validate.reading import Decoded, Reading, read
 from cuda_triage.warehouse.validate.shapes import FORUM_KEYS
 
@@ -45,12 +46,12 @@ class Tally:
 class Arrival:
     segment: Segment | None
     tallies: list[Tally]
-    derived: Derived | None
+    ledger: str | None
 
 
-def archive_batch(job: Job, run_id: str, pieces: Sequence[Piece], *, derive: bool = True) -> Arrival:
-    """The segment stays in the job's folder until its source has been judged as a whole."""
-    writer, deriver, tallies = SegmentWriter(), Deriver(job), []
+def archive_batch(folder: Path, run_id: str, pieces: Sequence[Piece], *, keep_ledger: bool = True) -> Arrival:
+    """The segment stays in `folder` until its source has been judged as a whole."""
+    writer, ledger, tallies = SegmentWriter(), LedgerWriter(), []
     for piece in pieces:
         tally = Tally(msgspec.structs.replace(piece.input, forums=[]))
         tallies.append(tally)
@@ -66,12 +67,12 @@ def archive_batch(job: Job, run_id: str, pieces: Sequence[Piece], *, derive: boo
                 continue
         first_number = piece.index * _RECORDS_PER_PIECE + 1
         for number, (record, reading) in enumerate(chain(first_readings, readings), first_number):
-            deriver.add(run_id, writer.add(piece.input.input_id, number, record.raw), record, reading)
-    segment = writer.save(job.folder)
-    if segment is None or not derive:
+            ledger.add(run_id, writer.add(piece.input.input_id, number, record.raw), record, reading)
+    segment = writer.save(folder)
+    if segment is None or not keep_ledger:
         return Arrival(segment, tallies, None)
-    deriver.ledger.name_segment(segment.name)
-    return Arrival(segment, tallies, deriver.save())
+    ledger.name_segment(segment.name)
+    return Arrival(segment, tallies, ledger.save(folder))
 
 
 def _read_piece(piece: Piece, tally: Tally) -> Iterator[tuple[Decoded, Reading]]:

@@ -1,0 +1,50 @@
+"""One build of a new generation: where it works, what it is made from, and what it can reuse."""
+
+from datetime import datetime
+from pathlib import Path
+
+import msgspec
+
+DATABASE = "warehouse.duckdb"
+
+
+class Recipe(msgspec.Struct, frozen=True):
+    """Everything that a generation depends on. Equal recipes give equal rows."""
+
+    code_version: str
+    rules_version: str
+    inputs: dict[str, tuple[str, datetime | None]]
+    """By input id: the run that brought it, and its --captured-at."""
+    forum_url: str | None
+    gone: list[tuple[datetime, list[int]]]
+    flatten_version: str = ""
+    """Of the code that decides the ledger and the forum tables."""
+    label_version: str = ""
+    """Of the code and the rules that decide the labels, corrections apart."""
+    corrections: dict[int, str] = {}
+
+    def extends(self, earlier: "Recipe") -> bool:
+        """Whether the forum rows of `earlier` still hold, but for topics that new inputs touch."""
+        return self.flatten_version == earlier.flatten_version and earlier.inputs.items() <= self.inputs.items()
+
+
+class Generation(msgspec.Struct, frozen=True):
+    folder: Path
+    recipe: Recipe
+
+
+class Build(msgspec.Struct, frozen=True):
+    folder: Path
+    """Becomes the new generation."""
+    work: Path
+    """Where workers write."""
+    segments: Path
+    rules_folder: Path | None
+    recipe: Recipe
+    previous: Generation | None
+    """The published generation, if its forum rows still hold."""
+    is_needed: bool
+
+    @property
+    def database(self) -> Path:
+        return self.folder / DATABASE

@@ -1,1 +1,0 @@
-"""Derives a generation of tables from the raw archive, and publishes it."""

@@ -1,0 +1,81 @@
+"""Plans which records make up each new or changed topic, and has the workers merge and flatten them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+
+import msgspec
+
+from cuda_triage.warehouse.build import Build
+from cuda_triage.warehouse.database import connect, limit_memory, statement
+from cuda_triage.warehouse.flatten.merge import merge
+from cuda_triage.warehouse.flatten.parts import RowsByTable
+from cuda_triage.warehouse.flatten.topics import FORUM_PARTS, SupersededRow, flatten_topic
+from cuda_triage.warehouse.parquet import copy_to_parquet, read_parquet, view_files
+from cuda_triage.warehouse.raw.segments import read_frame, segment_path
+from cuda_triage.warehouse.validate.ledger import ledger_path
+from cuda_triage.warehouse.validate.reading import read_valid_topic
+from cuda_triage.warehouse.validate.topic_record import TopicRecord
+from cuda_triage.warehouse.workers import BATCH_BYTES, Workers, fault_at
+
+
+class _Place(msgspec.Struct, order=True, gc=False):
+    """A row of the merge plan: where one record of a topic lies in the archive."""
+
+    segment: str
+    frame_offset: int
+    input_id: str
+    record_number: int
+    topic_id: int
+    fetched_at: datetime | None
+    moved_away: list[int] | None
+
+
+def plan_merges(build: Build, new_ledgers: Sequence[str]) -> list[Path]:
+    """Returns a file for each batch."""
+    with connect() as db:
+        limit_memory(db, build.work)
+        for table in ("records", "claims"):
+            view_files(db, table, [ledger_path(build.folder, table)])
+        view_files(db, "new_records", [ledger_path(build.work, "records", name) for name in new_ledgers])
+        db.execute(f"set variable batch_bytes = {BATCH_BYTES}")
+        db.execute(f"create temp table plan as {statement(__file__, 'merge_plan')}")
+        files = []
+        for (batch,) in db.sql("select distinct batch from plan").fetchall():
+            files.append(build.work / "plan" / f"{batch}.parquet")
+            copy_to_parquet(db, f"from plan where batch = {batch}", files[-1])
+    return files
+
+
+def flatten_batches(build: Build, batches: Sequence[Path], workers: Workers) -> tuple[list[str], int]:
+    """Gives the build its forum tables. Returns the names of the new parts, and how many topics they hold."""
+    parts = workers.map_all("Flattening", partial(_flatten, build.segments, build.work), batches)
+    return parts, FORUM_PARTS.assemble(build, build.previous, parts, workers)
+
+
+def _flatten(segments: Path, folder: Path, batch: Path) -> str:
+    topics: defaultdict[int, list[tuple[_Place, TopicRecord]]] = defaultdict(list)
+    places = sorted(msgspec.convert(read_parquet(batch).to_pylist(), list[_Place]))
+    for (segment, offset), in_frame in groupby(places, lambda place: (place.segment, place.frame_offset)):
+        frame = read_frame(segment_path(segments, segment), offset)
+        raws = {(stored.input_id, stored.record_number): stored.raw for stored in frame}
+        for place in in_frame:
+            fetched_at = place.fetched_at and place.fetched_at.replace(tzinfo=UTC)
+            record = read_valid_topic(raws[place.input_id, place.record_number], fetched_at)
+            topics[place.topic_id].append((place, record))
+    rows: RowsByTable = defaultdict(list)
+    for topic_id, found in sorted(topics.items()):
+        # Of equal records the first is used, and that must not depend on where they lie.
+        found.sort(key=lambda pair: (pair[0].input_id, pair[0].record_number))
+        try:
+            topic, unused = merge([record for _, record in found], frozenset(found[0][0].moved_away or ()))
+            flatten_topic(rows, topic)
+        except Exception as error:
+            raise fault_at(topic_id, error) from error
+        rows["superseded"] += [
+            SupersededRow(topic_id, found[i][0].input_id, found[i][0].record_number) for i in unused
+        ]
+    return FORUM_PARTS.save(rows, folder)

@@ -1,0 +1,65 @@
+"""Every row that one merged topic gives: in the forum tables, and in those that only later stages read."""
+
+from typing import Annotated
+
+import msgspec
+
+from cuda_triage.schemas.table import Row, Table
+from cuda_triage.schemas.tables import FORUM_TABLES
+from cuda_triage.warehouse.flatten import rows
+from cuda_triage.warehouse.flatten.cooked import read_cooked
+from cuda_triage.warehouse.flatten.merge import MergedTopic
+from cuda_triage.warehouse.flatten.parts import PartSet, RowsByTable
+
+
+class MergeRow(Row):
+    """One row per topic."""
+
+    topic_id: Annotated[int, "The topic."]
+    posts: Annotated[int, "Posts that came out of merging."]
+
+
+class SupersededRow(Row):
+    """One row per record that gave its topic nothing."""
+
+    topic_id: Annotated[int, "The topic."]
+    input_id: Annotated[str, "The input that holds the record."]
+    record_number: Annotated[int, "Its place there."]
+
+
+class BodyRow(Row):
+    """One row per post: what its HTML holds beyond `posts.text`, so that labelling need not parse it again."""
+
+    topic_id: Annotated[int, "The topic."]
+    post_id: Annotated[int, "The post."]
+    prose: Annotated[str | None, "The text without code and pastes; NULL where that is all of it."]
+    markup: Annotated[bytes, "The rest of its Body, as MessagePack."]
+
+
+FORUM_PARTS = PartSet(
+    (
+        Table("merges", MergeRow, ("topic_id",)),
+        Table("superseded", SupersededRow, ("input_id", "record_number")),
+        Table("bodies", BodyRow, ("post_id",)),
+        *FORUM_TABLES,
+    )
+)
+
+
+def flatten_topic(tables: RowsByTable, topic: MergedTopic) -> None:
+    row = rows.topic_row(topic)
+    tables["topics"].append(row)
+    tables["merges"].append(MergeRow(topic.topic_id, len(topic.posts)))
+    if topic.snapshot:
+        tables["suggested_topics"] += rows.suggested_topic_rows(topic.snapshot)
+        tables["topic_tags"] += rows.tag_rows(topic.snapshot)
+    for post in topic.posts:
+        body = read_cooked(post.cooked)
+        tables["posts"].append(rows.post_row(topic, post, body, row.asker_id))
+        if post.link_counts:
+            tables["links"] += rows.link_rows(topic.topic_id, post)
+        if body.code_blocks:
+            tables["code_blocks"] += rows.code_block_rows(topic.topic_id, post, body)
+        prose = None if body.prose == body.text else body.prose
+        body.text = body.prose = ""
+        tables["bodies"].append(BodyRow(topic.topic_id, post.id, prose, msgspec.msgpack.encode(body)))

@@ -1,0 +1,72 @@
+"""Labels the topics whose rows, rules or corrections have changed, from the flattened rows."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from cuda_triage.schemas.faults import TriageError
+from cuda_triage.schemas.tables import LABEL_TABLES, TABLES
+from cuda_triage.warehouse.build import Build
+from cuda_triage.warehouse.flatten.parts import Part, PartSet, RowsByTable
+from cuda_triage.warehouse.flatten.topics import FORUM_PARTS
+from cuda_triage.warehouse.parquet import write_parquet
+from cuda_triage.warehouse.triage.labels import Labels, label_threads
+from cuda_triage.warehouse.triage.rulebook import Rulebook, cached_rulebook
+from cuda_triage.warehouse.triage.thread import Thread
+from cuda_triage.warehouse.triage.thread_rows import read_threads
+from cuda_triage.warehouse.workers import Workers, fault_at, in_batches
+
+LABEL_PARTS = PartSet(LABEL_TABLES)
+
+_LABELLED_TOGETHER = 500
+
+
+def label_topics(build: Build, flattened_parts: Sequence[str], workers: Workers) -> int:
+    """Gives the build its label tables. Returns how many topics were labelled."""
+    wanted, previous = FORUM_PARTS.topics(build.folder), build.previous
+    if previous and previous.recipe.label_version == build.recipe.label_version:
+        corrected = {id_ for id_, _ in previous.recipe.corrections.items() ^ build.recipe.corrections.items()}
+        changed = corrected.union(*FORUM_PARTS.topics(build.work, flattened_parts).values())
+        wanted = {part: found for part, topic_ids in wanted.items() if (found := topic_ids & changed)}
+    else:
+        previous = None
+    rules = (build.rules_folder, build.recipe.rules_version)
+    parts = workers.map_all("Labelling", partial(_label_part, rules, build.work), list(wanted.items()))
+    list(workers.map(partial(_write_reference_tables, rules), [build.folder]))  # A worker has the rules compiled.
+    return LABEL_PARTS.assemble(build, previous, parts, workers)
+
+
+def _label_part(rules: tuple[Path | None, str], folder: Path, wanted: tuple[Part, set[int]]) -> str:
+    rows: RowsByTable = defaultdict(list)
+    for threads in in_batches(read_threads(*wanted), lambda _: 1, _LABELLED_TOGETHER):
+        for labels in _labels(threads, _rulebook(*rules)):
+            rows["topic_outcomes"].append(labels.outcome)
+            rows["error_mentions"] += labels.errors
+            rows["environments"] += labels.environments
+            rows["fix_mentions"] += labels.fixes
+            rows["diagnostic_mentions"] += labels.diagnostics
+    return LABEL_PARTS.save(rows, folder)
+
+
+def _labels(threads: list[Thread], rules: Rulebook) -> list[Labels]:
+    try:
+        return label_threads(threads, rules)
+    except Exception as error:
+        if len(threads) == 1:
+            raise fault_at(threads[0].topic_id, error) from error
+        for thread in threads:  # Find the topic to name.
+            _labels([thread], rules)
+        raise
+
+
+def _write_reference_tables(rules: tuple[Path | None, str], folder: Path) -> None:
+    for name, rows in _rulebook(*rules).reference_rows().items():
+        write_parquet(TABLES[name].to_arrow(rows), Part(folder, "part-0").path(name))
+
+
+def _rulebook(folder: Path | None, version: str) -> Rulebook:
+    rules = cached_rulebook(folder, version)
+    if rules.version != version:
+        raise TriageError("The rules changed while the run was under way. Run it again.")
+    return rules

@@ -1,0 +1,39 @@
+"""Validates what the archive holds and no ledger covers yet, and joins all ledgers into the build's own."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from cuda_triage.warehouse.build import Build
+from cuda_triage.warehouse.database import connect, limit_memory, statement
+from cuda_triage.warehouse.parquet import copy_to_parquet, view_files
+from cuda_triage.warehouse.raw.archive import Selection
+from cuda_triage.warehouse.validate.ledger import LEDGER_TABLES, LedgerWriter, ledger_path
+from cuda_triage.warehouse.validate.reading import decode, read
+from cuda_triage.warehouse.workers import BATCH_BYTES, Workers, in_batches
+
+
+def validate_archived(build: Build, selections: Sequence[Selection], workers: Workers) -> list[str]:
+    """Returns the names of the new ledgers: at least one, so that each table has a file."""
+    batches = list(in_batches(selections, lambda selection: selection.size_bytes, BATCH_BYTES // 2))
+    return workers.map_all("Validating", partial(_validate, build.work), batches) or [_validate(build.work, [])]
+
+
+def join_ledgers(build: Build, names: Sequence[str]) -> None:
+    with connect() as db:
+        limit_memory(db, build.work)
+        for table in LEDGER_TABLES:
+            files = [ledger_path(build.work, table.name, name) for name in names]
+            files += [ledger_path(build.previous.folder, table.name)] if build.previous else []
+            view_files(db, table.name, files)
+            copy_to_parquet(db, statement(__file__, f"keep_{table.name}"), ledger_path(build.folder, table.name))
+
+
+def _validate(folder: Path, selections: Sequence[Selection]) -> str:
+    ledger = LedgerWriter()
+    for selection in selections:
+        for stored in selection.records():
+            record = decode(stored.raw)
+            ledger.add(selection.run_id, stored, record, read(record, selection.captured_at[stored.input_id]))
+        ledger.name_segment(selection.path.stem)
+    return ledger.save(folder)

@@ -1,22 +1,20 @@
 """The labelled threads that the reader may learn from: none that is held out, and none twice."""
 
-import gzip
 import json
 import re
-from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 
 from benchmarks.holdout import held_out_ids
-from cuda_triage.warehouse.flatten.merge import merge
-from cuda_triage.warehouse.raw.record import RawRecord
-from cuda_triage.warehouse.topic_rows import flatten_topic
+from benchmarks.scoring import read_threads
 from cuda_triage.warehouse.triage.thread import Thread
-from cuda_triage.warehouse.validate.reading import decode, read
 
 SOLVED = ("confirmed", "self_solved", "community_confirmed")
+FOLDS = (("slicer",), ("rocm", "monday"), ("onnxruntime",), ("urho3d", "foundationdb"))
+# These sets do not name their sources, and hold threads of the one given here.
+_SOURCE_OF_SET = {"any-threads": "urho3d", "gpu-threads": "slicer", "pytorch-questions": "slicer"}
+DATA = Path(__file__).with_name("data")
 
 
 class Label(msgspec.Struct, kw_only=True):
@@ -24,7 +22,7 @@ class Label(msgspec.Struct, kw_only=True):
 
     topic_id: int = 0
     set: str
-    source: str = "retold"
+    source: str = ""
     outcome: str | None = None
     solution_posts: list[int] = []
     accepted_post: int | None = None
@@ -76,11 +74,19 @@ def load_cases(data: Path) -> list[Case]:
     return cases
 
 
-def read_threads(folder: Path) -> Iterator[Thread]:
-    with gzip.open(folder / "topics.jsonl.gz") as lines:
-        for line in lines:
-            if topic := read(decode(RawRecord(line, 0)), None).topic:
-                yield flatten_topic(defaultdict(list), merge([topic])[0])
+def source_fold(case: Case) -> int:
+    """Cases of one source share a fold, so that a model can be tried on a source that it never saw."""
+    source = _SOURCE_OF_SET.get(case.label.set, case.label.source)
+    return next(fold for fold, sources in enumerate(FOLDS) if source in sources)
+
+
+def word_set(text: str) -> set[str]:
+    return set(re.findall(r"[a-z0-9]+", text.lower()))
+
+
+def quotes(text: str, label: Label) -> bool:
+    """Whether the text holds most of the words that state the fix."""
+    return any(len(word_set(text) & quote) >= 0.7 * len(quote) for quote in map(word_set, label.quotes or ()))
 
 
 def _marks(thread: Thread) -> list[str]:

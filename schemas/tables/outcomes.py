@@ -6,6 +6,7 @@ from cuda_triage.schemas.table import Row
 
 SOLVED_OUTCOMES = ("accepted", "confirmed", "self_solved", "community_confirmed")
 OUTCOMES = (*SOLVED_OUTCOMES, "unknown", "answered", "unanswered")
+MAX_EXCERPT = 400
 FIX_STATUSES = ("worked", "failed", "suggested")
 FIXES = (
     "reduce_memory_use", "release_memory", "allocator_config", "fix_indices", "fix_shapes_or_dtypes",
@@ -22,14 +23,24 @@ class TopicOutcomeRow(Row, kw_only=True):
     outcome: Annotated[str, f"The first that applies of: {', '.join(OUTCOMES)}."]
     is_solved: Annotated[bool | None, "Whether the outcome is one of the first four; NULL for unknown."]
     solution_post_number: Annotated[int | None, "The post that states what worked; NULL if none does."]
-    best_post_number: Annotated[int | None, "The accepted post, else the one the asker would most likely tick."]
+    best_post_number: Annotated[int | None, "The accepted post, else the one the asker would most likely accept."]
     evidence: Annotated[str, "The text or the fact that decided the outcome."]
-    rule_id: Annotated[str, "The rule that decided the outcome."]
+    rule_id: Annotated[str, "The rule that decided the outcome, or reader for the learned reader."]
     success_post_number: Annotated[int | None, "The post that reports success in words, if any."]
     me_too_count: Annotated[int, "Other people who say that they have the same problem."]
     has_screenshot_only_error: Annotated[bool, "Whether the asker's error seems to be only in a picture."]
     is_gpu_related: Annotated[bool, "Whether the question is about GPUs at all, with or without an error."]
     has_error_trace: Annotated[bool, "Whether the question holds a traceback or error message of any kind."]
+    solved_probability: Annotated[
+        float | None,
+        "The calibrated probability that it was solved: 1 with an accepted answer; NULL for unknown.",
+    ]
+    solution_excerpt: Annotated[
+        str | None,
+        f"Up to {MAX_EXCERPT} characters of the solution post that state the fix, with … for gaps. Untrusted text.",
+    ]
+    words_say_solved: Annotated[bool, "Whether the reader finds it solved with any accepted answer hidden."]
+    words_best_post_number: Annotated[int | None, "The reader's best post with any accepted answer hidden."]
 
 
 class FixMentionRow(Row, kw_only=True):
@@ -39,7 +50,7 @@ class FixMentionRow(Row, kw_only=True):
     post_number: Annotated[int, "The post that names the fix."]
     fix: Annotated[str, "The kind of fix, as in remedies."]
     status: Annotated[str, "worked, failed or suggested."]
-    rule_id: Annotated[str, "The rule that matched."]
+    rule_id: Annotated[str, "The rule that matched, or reader for the learned reader."]
     evidence: Annotated[str, "The passage that names the fix."]
 
 

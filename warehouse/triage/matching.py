@@ -29,9 +29,11 @@ class Pattern(Protocol):
 class PatternSet:
     """Says which of its patterns occur in UTF-8 text. Case is ignored unless a pattern says `(?-i)`."""
 
-    def __init__(self, named_patterns: Sequence[tuple[str, str]]) -> None:
+    def __init__(self, named_patterns: Sequence[tuple[str, str]], *, within_lines: bool = False) -> None:
         """Takes pairs of a rule's id, for error messages, and its pattern."""
-        self._set = re2.Set.SearchSet(_options(_SET_MEMORY))
+        options = _options(_SET_MEMORY)
+        options.never_nl = within_lines
+        self._set = re2.Set.SearchSet(options)
         self._owners: list[int] = []
         for index, (name, pattern) in enumerate(named_patterns):
             try:
@@ -43,11 +45,10 @@ class PatternSet:
                 compile_pattern(name, pattern)
                 raise
         self._set.Compile()
-        self._match = self._set._set.Match  # On a short text, the wrapper costs as much as the search.
 
     def hits(self, text: bytes) -> list[int]:
         """Positions in the set of the patterns that occur, in order."""
-        found = self._match(text)
+        found = self._set.Match(text)
         return sorted({self._owners[alternative] for alternative in found}) if found else []
 
 

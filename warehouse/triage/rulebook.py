@@ -18,7 +18,7 @@ from cuda_triage.warehouse.triage.rule_files import Rule, RuleFiles
 @dataclass(frozen=True)
 class Rulebook:
     version: str
-    """Changes whenever a rule does, or the code that applies the rules."""
+    """Changes whenever a rule does, the reader's weights, or the code that applies them."""
     errors: ErrorRules
     environments: EnvironmentRules
     outcomes: OutcomeRules
@@ -67,6 +67,6 @@ def cached_rulebook(user_folder: Path | None, version: str) -> Rulebook:
 
 def rules_version(files: RuleFiles) -> str:
     digest = hashlib.sha256(files.digest.encode())
-    for source in sorted(Path(__file__).parent.rglob("*.py")):
+    for source in sorted(path for kind in ("*.py", "*.npz") for path in Path(__file__).parent.rglob(kind)):
         digest.update(source.read_bytes())
     return digest.hexdigest()[:16]

@@ -70,7 +70,7 @@ def corrected_fixes(
     """The rows of a solved topic, with exactly the correction's fixes as those that worked."""
     if correction.fixes is None or not thread.posts:
         return found
-    # A ticked post may not be held.
+    # An accepted post may not be held.
     post_number = next((post.number for post in thread.posts if post.number == solution), thread.posts[0].number)
     rows = {
         (row.post_number, row.fix): msgspec.structs.replace(row, status="suggested")

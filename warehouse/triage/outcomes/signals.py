@@ -1,10 +1,16 @@
-"""What one post says about where the problem stands."""
+"""A user's own signals, hedges and ranker weights, which overrule the reader."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal, NamedTuple, get_args
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
-from cuda_triage.warehouse.triage.phrase_patterns import Terms
-from cuda_triage.warehouse.triage.phrases import PhraseSet, Sentences
+import msgspec
+import numpy as np
+
+from cuda_triage.warehouse.triage.phrases import PhraseSet, Terms, anywhere, fold
+from cuda_triage.warehouse.triage.reader.network import Features
+from cuda_triage.warehouse.triage.reader.ngrams import Array
+from cuda_triage.warehouse.triage.reader.replies import READINGS, Replies
+from cuda_triage.warehouse.triage.reader.verdicts import Ruling
 from cuda_triage.warehouse.triage.rule_files import Rule, RuleFiles
 
 Kind = Literal[
@@ -14,17 +20,31 @@ Kind = Literal[
     "relief", "hindsight", "sign_off", "colour", "unease", "unfinished",
 ]  # fmt: skip
 
-FAILURE_KINDS = frozenset(["failure", "relapse"])
-_ROLE_KINDS = frozenset(["own_story", "advice", "request", "upstream", "as_helper"])
-# All that is usually needed of a helper's post.
-CUE_KINDS = _ROLE_KINDS | {"own_fix", "own_case", "me_too", "thanks"}
-_PRAISE_KINDS = frozenset(["credit", "success"])
-# Too common to read in every post: only where no stock phrase settles the matter.
-_PART_KINDS = frozenset(["relief", "hindsight", "sign_off", "colour", "unease", "unfinished"])
-_PLACELESS_KINDS = _ROLE_KINDS | {"thanks", "pending", "doubt", "unfinished"}
-# Hedges of unease share nothing with the others, and would only swell their automaton.
-_HEDGED_TOGETHER = frozenset(["unease"]), frozenset(get_args(Kind)) - {"unease"}
-_REVERSED_WEIGHT = -2
+_OUTRIGHT = ("credit", "success", "own_fix", "own_case")
+_CLAIMS = (*_OUTRIGHT, "insight", "hint", "change", "agreement", "farewell", "relief", "hindsight", "sign_off")
+_KINDS_OF_ROLE = {
+    "works": _OUTRIGHT,
+    "fails": ("failure", "relapse"),
+    "me_too": ("me_too", "own_story"),
+    "suggests": ("advice", "upstream", "as_helper"),
+    "asks": ("request",),
+    "thanks": ("thanks",),
+}
+_ENOUGH = 4
+# Log-odds that no reading outweighs, and those of a role that is certain.
+_DECISIVE, _SURE = 40.0, 5.0
+# The reader's feature behind each id of a [[ranker_weight]]. One that starts with `asker` is of the asker's posts.
+_RANKED = {
+    "advises": "is_suggests", "after_last_question": "asker_earlier_asks", "asker": "asker",
+    "asker_asks": "share_of_questions", "asker_claims": "is_works", "asker_code_or_link": "code",
+    "asker_complains": "is_fails", "asker_explains": "is_solution", "asker_last": "is_last_own",
+    "asker_length": "characters", "asker_thanks": "is_thanks", "before_own_fix": "before_report", "code": "code",
+    "confirmed": "just_before_report", "first_help": "is_first_help", "last_answered": "next_is_askers",
+    "length": "characters", "likes": "like_count", "me_too_or_thanks": "is_me_too", "most_liked": "most_liked",
+    "met_with_failure": "next_askers_fails", "met_with_question": "next_askers_asks", "own_success": "is_works",
+    "report_community_confirmed": "is_report", "report_self_solved": "is_report", "requests": "is_asks",
+    "share_of_questions": "share_of_questions", "thanked": "next_askers_thanks",
+}  # fmt: skip
 
 
 class SignalRule(Rule, kw_only=True, frozen=True):
@@ -33,106 +53,105 @@ class SignalRule(Rule, kw_only=True, frozen=True):
     """How strongly it says that the problem is over."""
 
 
-Hit = tuple[PhraseSet[SignalRule], int]
-
-
 class HedgeRule(Rule, kw_only=True, frozen=True):
     applies_to: tuple[Kind, ...]
     effect: Literal["cancels", "reverses"]
 
 
-class Signal(NamedTuple):
-    """Signals sort in the order in which they were written."""
+class Weight(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    id: str
+    weight: float
 
-    offset: int
+
+class Signal(NamedTuple):
     kind: Kind
     rule_id: str
     weight: int
+    sentence: str
 
 
 class SignalRules:
-    """Finding which rules occur is cheap. Placing and hedging each match is not, and is a second step."""
-
     def __init__(self, files: RuleFiles, terms: Terms) -> None:
-        self.rules = tuple(files.section("signal", SignalRule))
-        self.hedges = tuple(files.section("hedge", HedgeRule))
-        apart = CUE_KINDS, _PRAISE_KINDS, _PART_KINDS
-        self._cues, self._praise, self._parts, self._rest = (
-            PhraseSet([rule for rule in self.rules if rule.kind in kinds], terms, ends_only=True)
-            for kinds in (*apart, set(get_args(Kind)).difference(*apart))
-        )
-        self._setbacks = PhraseSet(
-            [rule for rule in self.rules if rule.kind in FAILURE_KINDS], terms, ends_only=True
-        )
-        self._hedges_for: dict[str, PhraseSet[HedgeRule]] = {}
-        for kinds in _HEDGED_TOGETHER:
-            hedges = PhraseSet([hedge for hedge in self.hedges if not kinds.isdisjoint(hedge.applies_to)], terms)
-            self._hedges_for |= {kind: hedges for hedge in hedges.rules for kind in kinds & set(hedge.applies_to)}
+        hedges, built_in = files.section("hedge", HedgeRule), RuleFiles().section("hedge", HedgeRule)
+        self.signals = PhraseSet(files.section("signal", SignalRule), terms)
+        self.hedges = PhraseSet(hedges, terms)
+        # The reader has learned what the built-in hedges say.
+        self._own_hedges = PhraseSet([hedge for hedge in hedges if hedge not in built_in], anywhere(terms))
+        self._weights = [entry for entry in files.section("ranker_weight", Weight) if entry.id in _RANKED]
 
-    def read_ahead(self, in_full: Sequence[Sentences], for_cues: Sequence[Sentences]) -> None:
-        self._cues.read_ahead([*in_full, *for_cues])
-        self._praise.read_ahead(in_full)
-        self._rest.read_ahead(in_full)
+    def matches(self, sentence: str) -> Iterator[tuple[SignalRule, HedgeRule | None]]:
+        """Each match of a signal, in order, with the first hedge that applies to it."""
+        for rule, _, marked in sorted(self.signals.find(fold(sentence)), key=lambda match: match[1]):
+            yield rule, next((h for h in self.hedges.matching(marked) if rule.kind in h.applies_to), None)
 
-    def cues(self, sentences: Sentences) -> set[Kind]:
-        """Which of CUE_KINDS occur, hedged or not."""
-        rules = self._cues.rules
-        return {rules[index].kind for index in self._cues.hits_in(sentences)}
+    def rulings(self, replies: Replies, by_post: Array, by_sentence: Array) -> dict[int, Ruling]:
+        rulings: dict[int, Ruling] = {}
+        if not (self.signals.rules or self._own_hedges.rules):
+            return rulings
+        for row, (start, size) in enumerate(zip(replies.by_post.starts, replies.by_post.sizes, strict=True)):
+            sentences, roles = replies.sentences[start : start + size], by_post[row]
+            signals = list(self._signals(sentences))
+            kinds = {signal.kind for signal in signals}
+            is_hedged = self._hedge_roles(sentences, by_sentence[start : start + size], roles)
+            for role, of_role in _KINDS_OF_ROLE.items():
+                if role != "works" and not kinds.isdisjoint(of_role):
+                    roles[READINGS.index(role)] = _SURE
+            if "moving_on" in kinds:
+                roles[READINGS.index("fails")] = -_SURE
+            elif "relapse" in kinds and replies.is_askers[row]:
+                rulings |= dict.fromkeys(range(row - replies.threads.place[row], row), Ruling(-_DECISIVE))
+            rulings[row] = _ruling(signals, bool(replies.is_askers[row]), is_hedged)
+            if abs(rulings[row].shift) == _DECISIVE:
+                roles[READINGS.index("works")] = np.sign(rulings[row].shift) * _SURE
+        return rulings
 
-    def has_praise(self, sentences: Sentences) -> bool:
-        return bool(self._praise.hits_in(sentences))
+    def ranking(self, features: Features) -> Array | float:
+        total: Array | float = 0.0
+        is_askers = features["asker"] > 0
+        for entry in self._weights:
+            applies = is_askers == entry.id.startswith(("asker", "report_self")) if "like" not in entry.id else True
+            total = total + entry.weight * features[_RANKED[entry.id]] * applies
+        return total
 
-    def has_setback(self, sentences: Sentences) -> bool:
-        """Whether a failure is named, hedged or not. Far cheaper than `read`."""
-        return bool(self._setbacks.hits_in(sentences))
+    def _signals(self, sentences: list[str]) -> Iterator[Signal]:
+        for sentence in sentences:
+            for rule, hedge in self.matches(sentence):
+                if hedge is None:
+                    yield Signal(rule.kind, rule.id, rule.weight, sentence)
+                elif hedge.effect == "reverses":
+                    yield Signal("failure", hedge.id, 0, sentence)
 
-    def read(self, sentences: Sentences) -> list[Signal]:
-        return self._place(self._hits(sentences), sentences)
+    def _hedge_roles(self, sentences: list[str], by_sentence: Array, roles: Array) -> bool:
+        """Takes away each role whose telling sentence is hedged. True if that goes for a report of success."""
+        hedged = set()
+        for role, kinds in _KINDS_OF_ROLE.items():
+            telling = sentences[by_sentence[:, READINGS.index("says_works" if role == "works" else role)].argmax()]
+            for hedge in self._own_hedges.matching(fold(telling)):
+                if not set(hedge.applies_to).isdisjoint(kinds):
+                    hedged.add(role)
+                    if hedge.effect == "reverses" and roles[READINGS.index(role)] > 0:
+                        roles[READINGS.index("fails")] = _SURE
+                    roles[READINGS.index(role)] = -_SURE
+        return "works" in hedged
 
-    def read_parts(self, sentences: Sentences) -> list[Signal]:
-        return self._place(self._part_hits(sentences), sentences)
 
-    def read_cue(self, sentences: Sentences, kind: Kind) -> list[Signal]:
-        cues = self._cues
-        hits = [(cues, index) for index in cues.hits_in(sentences) if cues.rules[index].kind == kind]
-        return self._place(hits, sentences)
-
-    def _place(self, hits: Iterable[Hit], sentences: Sentences) -> list[Signal]:
-        found = []
-        for rule, offset, hedge in self._matches(hits, sentences):
-            if hedge is None:
-                found.append(Signal(offset, rule.kind, rule.id, rule.weight))
-            elif hedge.effect == "reverses":
-                found.append(Signal(offset, "failure", hedge.id, _REVERSED_WEIGHT))
-        found.sort()
-        return found
-
-    def hedges_in(self, sentences: Sentences) -> list[HedgeRule]:
-        hits = self._hits(sentences) + self._part_hits(sentences)
-        return [hedge for *_, hedge in self._matches(hits, sentences) if hedge]
-
-    def _part_hits(self, sentences: Sentences) -> list[Hit]:
-        return [(self._parts, index) for index in self._parts.hits_in(sentences)]
-
-    def _hits(self, sentences: Sentences) -> list[Hit]:
-        sets = self._cues, self._praise, self._rest
-        return [(phrases, index) for phrases in sets for index in phrases.hits_in(sentences)]
-
-    def _matches(
-        self, hits: Iterable[Hit], sentences: Sentences
-    ) -> Iterator[tuple[SignalRule, int, HedgeRule | None]]:
-        """Each match of a signal, with its offset and the first hedge that applies."""
-        for phrases, index in hits:
-            rule = phrases.rules[index]
-            hedges = self._hedges_for.get(rule.kind)
-            if rule.kind in _PLACELESS_KINDS and not hedges:
-                yield rule, 0, None
-                continue
-            for start, end in phrases.spans(index, sentences.ends):
-                offset = sentences.offset_of(start)
-                for hedge in hedges.matching(sentences.marked(offset, offset + end - start)) if hedges else ():
-                    if rule.kind in hedge.applies_to:
-                        yield rule, offset, hedge
-                        break
-                else:
-                    yield rule, offset, None
+def _ruling(signals: list[Signal], is_askers: bool, is_hedged: bool) -> Ruling:
+    """A claim that is heavy enough decides, as does a failure that follows every claim. The rest sways the reader."""
+    claim, is_denied, weights = None, is_hedged, dict[str, int]()
+    for signal in signals:
+        if signal.kind == "moving_on" and not is_denied:
+            break
+        weights[signal.rule_id] = signal.weight
+        if signal.kind in ("failure", "relapse"):
+            claim, is_denied, weights = None, True, {}
+        elif signal.kind in _CLAIMS and signal.weight > (claim.weight if claim else 0):
+            claim, is_denied = signal, False
+    kinds, weight = {signal.kind for signal in signals}, sum(weights.values())
+    if is_denied or not (is_askers or kinds.isdisjoint(("upstream", "as_helper"))):
+        return Ruling(-_DECISIVE)
+    if claim is None:
+        return Ruling(weight)
+    # Helpers too say that things work.
+    decides = weight >= _ENOUGH and (is_askers or not kinds.isdisjoint(("own_case", "credit", "me_too")))
+    is_own_fix = {"own_fix": True, "credit": False, "agreement": False}.get(claim.kind)
+    return Ruling(_DECISIVE if decides else min(weight, _ENOUGH), claim.rule_id, claim.sentence, is_own_fix)

@@ -1,7 +1,7 @@
-"""One thread's outcome, fixes and diagnostics."""
+"""The outcomes, fixes and diagnostics of threads. Each thread's labels depend on that thread alone."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cuda_triage.schemas.tables.errors import ErrorMentionRow
@@ -12,60 +12,79 @@ from cuda_triage.schemas.tables.outcomes import (
     TopicOutcomeRow,
 )
 from cuda_triage.warehouse.triage.outcomes import corrections
-from cuda_triage.warehouse.triage.outcomes.conversation import Conversation, read_ahead
-from cuda_triage.warehouse.triage.outcomes.corrections import Correction
-from cuda_triage.warehouse.triage.outcomes.ranking import explains, rank, solution_post
-from cuda_triage.warehouse.triage.outcomes.reading import Reading
+from cuda_triage.warehouse.triage.outcomes.decision import Decision, decide, words_say_solved
 from cuda_triage.warehouse.triage.outcomes.rules import OutcomeRules
-from cuda_triage.warehouse.triage.outcomes.steps import Ending, read_steps
-from cuda_triage.warehouse.triage.outcomes.verdict import Success, offers_something
-from cuda_triage.warehouse.triage.phrases import MAX_EVIDENCE
+from cuda_triage.warehouse.triage.outcomes.steps import step_rows
+from cuda_triage.warehouse.triage.outcomes.traits import traits_in
+from cuda_triage.warehouse.triage.phrases import evidence
+from cuda_triage.warehouse.triage.reader.fixes import read_passages
+from cuda_triage.warehouse.triage.reader.passages import Passage
+from cuda_triage.warehouse.triage.reader.replies import Talk
+from cuda_triage.warehouse.triage.reader.sentences import lines, sentences
+from cuda_triage.warehouse.triage.reader.verdicts import Verdict, read_verdicts
 from cuda_triage.warehouse.triage.thread import Thread
 
 _log = logging.getLogger(__name__)
 
-Outcome = tuple[TopicOutcomeRow, list[FixMentionRow], list[DiagnosticMentionRow]]
 
-
-class _Decision(NamedTuple):
-    outcome: str
-    rule_id: str
-    evidence: str
-    best: int | None
-    solution: int | None = None
-    report: int | None = None
-
-
-def read_outcome(thread: Thread, errors: list[ErrorMentionRow], rules: OutcomeRules) -> Outcome:
-    conversation = Conversation(thread, errors, rules)
-    return _read(conversation, conversation.success(), rules)
+class Outcome(NamedTuple):
+    row: TopicOutcomeRow
+    fixes: list[FixMentionRow]
+    diagnostics: list[DiagnosticMentionRow]
 
 
 def read_outcomes(
     threads: Sequence[Thread], errors: Sequence[list[ErrorMentionRow]], rules: OutcomeRules
 ) -> list[Outcome]:
-    """`read_outcome` for each thread. Given some hundreds, it is much faster."""
-    conversations = [Conversation(*pair, rules) for pair in zip(threads, errors, strict=True)]
-    read_ahead(conversations, rules)
-    successes = [conversation.success() for conversation in conversations]
-    return [_read(*pair, rules) for pair in zip(conversations, successes, strict=True)]
+    """Much faster for some hundreds of threads at a time than for each alone."""
+    talks = [talk_of(thread, rules) for thread in threads]
+    read = iter(read_verdicts([talk for talk in talks if talk.posts], rules.reader, rules.signals))
+    outcomes, passages = list[Outcome](), list[Passage]()
+    for place, (thread, talk, found) in enumerate(zip(threads, talks, errors, strict=True)):
+        verdict = next(read) if talk.posts else Verdict()
+        row = _row(thread, talk, verdict, found, rules)
+        outcomes.append(Outcome(row, [], []))
+        passages += _passages(place, thread, row, verdict, found)
+    for passage, findings in zip(passages, read_passages(passages, rules.reader), strict=True):
+        (row, fixes, diagnostics), found = outcomes[passage.thread], errors[passage.thread]
+        if passage.is_solution:
+            row.solution_excerpt = findings.excerpt
+        if found or row.is_gpu_related:
+            families = {error.family for error in found}
+            named, steps = step_rows(row.topic_id, passage, findings, families, rules.remedies)
+            fixes += named
+            diagnostics += steps
+    for thread, (row, fixes, _) in zip(threads, outcomes, strict=True):
+        correction = rules.corrections.get(thread.topic_id)
+        if correction and row.is_solved and not corrections.obstacle(correction, thread, True):
+            solution = row.solution_post_number or row.success_post_number
+            fixes[:] = corrections.corrected_fixes(correction, fixes, solution, thread)
+    return outcomes
 
 
-def _read(conversation: Conversation, success: Success | None, rules: OutcomeRules) -> Outcome:
-    thread, errors, traits = conversation.thread, conversation.errors, conversation.traits
-    question, replies = conversation.question, conversation.replies
-    decision = _decide(thread, question, replies, success, conversation.solved_title_rule, rules)
-    correction = rules.corrections.get(thread.topic_id)
-    if correction and (obstacle := corrections.obstacle(correction, thread, decision.outcome in SOLVED_OUTCOMES)):
-        _log.warning("The correction of topic %d was not applied: %s.", thread.topic_id, obstacle)
-        decision = decision._replace(evidence=f"{decision.evidence} (Your correction was not applied: {obstacle}.)")
-        correction = None
-    elif correction:
-        decision = _corrected(decision, correction)
+def talk_of(thread: Thread, rules: OutcomeRules) -> Talk:
+    question = thread.posts[0] if thread.posts and thread.posts[0].number == 1 else None
+    posts = [post for post in thread.posts if post.is_reply]
+    traits = traits_in(thread.title, rules.traits)
+    if question:
+        in_question = traits_in(question.body.text, rules.traits)
+        in_question.pop("solved_title", None)
+        traits = in_question | traits
+        own = sentences(question.body.prose) if rules.signals.signals.rules else ()
+        if "own_answer" in traits or any(r.kind == "edit" for text in own for r, _ in rules.signals.matches(text)):
+            posts.insert(0, question)
+    return Talk(question, posts, traits)
+
+
+def _row(
+    thread: Thread, talk: Talk, verdict: Verdict, errors: list[ErrorMentionRow], rules: OutcomeRules
+) -> TopicOutcomeRow:
+    traits = talk.traits
+    decision = _corrected(decide(thread, verdict, traits.get("solved_title")), thread, rules)
     asker_has_error = any(error.is_by_asker or error.post_number == 1 for error in errors)
     has_error_text = "error_trace" in traits or any(e.post_number == 1 and not e.is_paraphrase for e in errors)
-    has_picture = question is not None and question.post.body.image_count > 0
-    row = TopicOutcomeRow(
+    has_picture = talk.question is not None and talk.question.body.image_count > 0
+    return TopicOutcomeRow(
         topic_id=thread.topic_id,
         outcome=decision.outcome,
         is_solved=None if decision.outcome == "unknown" else decision.outcome in SOLVED_OUTCOMES,
@@ -74,83 +93,37 @@ def _read(conversation: Conversation, success: Success | None, rules: OutcomeRul
         evidence=decision.evidence,
         rule_id=decision.rule_id,
         success_post_number=decision.report,
-        me_too_count=len({r.post.user_id for r in replies if r.is_me_too}),
+        me_too_count=verdict.me_too_count,
         has_screenshot_only_error=has_picture and "points_at_error" in traits and not has_error_text,
         is_gpu_related=asker_has_error or "gpu" in traits,
         has_error_trace=has_error_text,
-    )
-    fixes: list[FixMentionRow] = []
-    diagnostics: list[DiagnosticMentionRow] = []
-    if conversation.may_name_fixes:
-        readings = conversation.readings
-        families = {error.family for error in errors}
-        fixes, diagnostics = read_steps(
-            thread.topic_id, readings, _ending(decision, readings), families, rules.remedies
-        )
-    if correction and row.is_solved:
-        fixes = corrections.corrected_fixes(correction, fixes, decision.solution or decision.report, thread)
-    return row, fixes, diagnostics
-
-
-def _decide(
-    thread: Thread,
-    question: Reading | None,
-    replies: list[Reading],
-    success: Success | None,
-    title_rule: str | None,
-    rules: OutcomeRules,
-) -> _Decision:
-    report = success.report.post.number if success else None
-    if (tick := thread.accepted_post_number) is not None:
-        report = report if report and report >= tick else None
-        return _Decision("accepted", "accepted_answer", f"Post {tick} is the accepted answer.", tick, tick, report)
-    ranked = rank(replies, success, rules.weights)
-    best = ranked[0].post.number if ranked else None
-    if question and title_rule and (success is None or success.outcome == "community_confirmed"):
-        return _solved_by_title(thread, ranked, title_rule)
-    if success:
-        return _solved_in_words(success, ranked, best)
-    if question is None:
-        return _Decision("unknown", "question_missing", "Post 1 is not held, so the asker is unknown.", best)
-    if not thread.is_complete:
-        return _Decision("unknown", "posts_missing", "Posts are missing, and those held report no success.", best)
-    if any(not reply.post.is_by_asker for reply in replies):
-        return _Decision("answered", "no_success_reported", "Someone replied, and nobody reports success.", best)
-    return _Decision("unanswered", "no_reply", "Nobody but the asker posted.", best)
-
-
-def _solved_by_title(thread: Thread, ranked: list[Reading], rule_id: str) -> _Decision:
-    """The title says that it was solved, but not how: the best reply that offers anything stands in."""
-    evidence, best = thread.title[:MAX_EVIDENCE], ranked[0].post.number if ranked else None
-    for reply in ranked:
-        if explains(reply) if reply.post.is_by_asker else offers_something(reply):
-            outcome = "self_solved" if reply.post.is_by_asker else "confirmed"
-            return _Decision(outcome, rule_id, evidence, best, reply.post.number)
-    return _Decision("self_solved", rule_id, evidence, best, None, 1)
-
-
-def _solved_in_words(success: Success, ranked: list[Reading], best: int | None) -> _Decision:
-    solution = solution_post(ranked, success)
-    return _Decision(
-        success.outcome,
-        success.signal.rule_id,
-        success.report.sentences.evidence(success.signal.offset),
-        best,
-        solution.post.number if solution else None,
-        success.report.post.number,
+        solved_probability=decision.probability,
+        solution_excerpt=None,
+        words_say_solved=talk.question is not None and (words_say_solved(verdict) or "solved_title" in traits),
+        words_best_post_number=verdict.best,
     )
 
 
-def _corrected(decision: _Decision, correction: Correction) -> _Decision:
-    if correction.outcome is None:
+def _corrected(decision: Decision, thread: Thread, rules: OutcomeRules) -> Decision:
+    correction = rules.corrections.get(thread.topic_id)
+    if correction and (obstacle := corrections.obstacle(correction, thread, decision.outcome in SOLVED_OUTCOMES)):
+        _log.warning("The correction of topic %d was not applied: %s.", thread.topic_id, obstacle)
+        return decision._replace(evidence=f"{decision.evidence} (Your correction was not applied: {obstacle}.)")
+    if correction is None or correction.outcome is None:
         return decision
-    solution = correction.solution_post_number
-    evidence = correction.why[:MAX_EVIDENCE]
-    return _Decision(correction.outcome, corrections.RULE_ID, evidence, solution or decision.best, solution)
+    solution, probability = correction.solution_post_number, float(correction.outcome in SOLVED_OUTCOMES)
+    best = solution or decision.best
+    return Decision(correction.outcome, corrections.RULE_ID, evidence(correction.why), probability, best, solution)
 
 
-def _ending(decision: _Decision, readings: list[Reading]) -> Ending:
-    if decision.outcome not in SOLVED_OUTCOMES:
-        return Ending(None, None)
-    by_number: dict[int | None, Reading] = {reading.post.number: reading for reading in readings}
-    return Ending(by_number.get(decision.solution), by_number.get(decision.report))
+def _passages(
+    place: int, thread: Thread, row: TopicOutcomeRow, verdict: Verdict, errors: list[ErrorMentionRow]
+) -> Iterator[Passage]:
+    """Every post of a thread about GPUs; of any other, only the solution, for its excerpt."""
+    family = next((error.family for error in errors if error.is_main), None)
+    for post in thread.posts:
+        is_solution, is_report = post.number == row.solution_post_number, post.number == row.success_post_number
+        is_read = (errors or row.is_gpu_related) and (post.is_reply or post.number == 1)
+        # The question's code is the problem, not a fix.
+        if (is_solution or is_read) and (found := lines(post.body, with_code=post.is_reply or is_solution)):
+            yield Passage(post, found, verdict.contexts.get(post.number), place, family, is_solution, is_report)

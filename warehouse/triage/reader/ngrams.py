@@ -60,9 +60,9 @@ class Words:
 class NgramModel:
     """Linear models over one set of hashed n-grams, with a set of weights for each group of writers."""
 
-    def __init__(self, buckets: Array, weights: Array, scale: Array, bias: Array) -> None:
+    def __init__(self, buckets: Array, weights: Array, scale: Array, bias: Array, **more: Array) -> None:
         """`weights` is by row, group and model. Row 0 is for unknown n-grams; the commonest come next."""
-        self.arrays = {"buckets": buckets, "weights": weights, "scale": scale, "bias": bias}
+        self.arrays = {"buckets": buckets, "weights": weights, "scale": scale, "bias": bias, **more}
         self._rows = np.zeros(1 << BUCKET_BITS, np.int32)
         self._rows[buckets] = np.arange(1, len(buckets) + 1)
         self._weights = weights.reshape(-1, weights.shape[2])

@@ -1,6 +1,6 @@
 """What the reader knows of each reply: its words, its form, and what is said before and after it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -28,7 +28,7 @@ class Talk(NamedTuple):
 
     question: ThreadPost | None
     posts: list[ThreadPost]
-    traits: Collection[str]
+    traits: Mapping[str, str]
 
 
 class Replies:
@@ -151,6 +151,8 @@ def reply_features(replies: Replies, by_post: Array, by_sentence: Array, sketche
         "previous_is_askers": at(asker, neighbours["previous"]),
         "next_is_askers": at(asker, neighbours["next"]),
         "is_aimed": aimed_at >= 0,
+        "is_first_help": helper & (neighbours["previous_helpers"] < 0),
+        "is_last_own": asker & (neighbours["next_askers"] < 0),
         "place": np.log1p(threads.place),
         "posts_after": np.log(threads.sizes[thread] - threads.place),
         "askers_posts": np.log1p(threads.total(asker))[thread],

@@ -22,6 +22,8 @@ class Line(NamedTuple):
 
     text: str
     is_code: bool
+    follows_gap: bool = False
+    """Whether lines before it were left out."""
 
 
 def sentences(prose: str) -> list[str]:
@@ -52,12 +54,12 @@ def ends(prose: str) -> list[str]:
     return [sentence[: _HEAD + _TAIL] for sentence in found[:head] + found[tail:]]
 
 
-def lines(body: Body) -> list[Line]:
+def lines(body: Body, *, with_code: bool = True) -> list[Line]:
     """The author's own sentences and code, in order."""
     found: list[Line] = []
-    rest = body.text
+    rest = body.text if with_code else body.prose
     prose = set(body.prose.split("\n")) if body.prose != rest else None
-    for block in body.code_blocks[:_MAX_LINES]:
+    for block in body.code_blocks[:_MAX_LINES] if with_code else ():
         before, code, after = f"\n{rest}\n".partition(f"\n{block.code.strip()}\n")
         if not code:
             before, code, after = rest.partition(block.code.strip() or "\0")
@@ -65,7 +67,7 @@ def lines(body: Body) -> list[Line]:
             found += _prose_lines(before, prose) + _code_lines(code)
             rest = after
     found += _prose_lines(rest, prose)
-    return found if len(found) <= _MAX_LINES else found[: _MAX_LINES * 2 // 3] + found[-_MAX_LINES // 3 :]
+    return _without_middle(found, _MAX_LINES * 2 // 3, _MAX_LINES // 3)
 
 
 def _prose_lines(text: str, prose: set[str] | None) -> list[Line]:
@@ -76,6 +78,12 @@ def _prose_lines(text: str, prose: set[str] | None) -> list[Line]:
 
 def _code_lines(code: str) -> list[Line]:
     found = list(filter(str.strip, code.replace("\\\n", "\\\r").split("\n")))
-    if len(found) > _CODE_HEAD + _CODE_TAIL:
-        del found[_CODE_HEAD:-_CODE_TAIL]
-    return [Line(line.rstrip(), True) for line in found]
+    del found[_CODE_HEAD + 1 : -_CODE_TAIL]
+    return _without_middle([Line(line.rstrip(), True) for line in found], _CODE_HEAD, _CODE_TAIL)
+
+
+def _without_middle(found: list[Line], head: int, tail: int) -> list[Line]:
+    if len(found) > head + tail:
+        del found[head:-tail]
+        found[head] = found[head]._replace(follows_gap=True)
+    return found

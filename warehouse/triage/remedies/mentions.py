@@ -1,6 +1,6 @@
-"""Finds the fixes and the diagnostic steps that a text names."""
+"""Finds by pattern the diagnostic steps that a text names, and the fixes of a user's own rules."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -8,8 +8,8 @@ import msgspec
 from cuda_triage.schemas.faults import UsageError
 from cuda_triage.schemas.tables.errors import FAMILIES
 from cuda_triage.schemas.tables.outcomes import FIXES, RemedyRow
-from cuda_triage.warehouse.triage.phrase_patterns import Terms
-from cuda_triage.warehouse.triage.phrases import PhraseSet, Sentences
+from cuda_triage.warehouse.triage.phrases import PhraseSet, Terms, anywhere, fold
+from cuda_triage.warehouse.triage.reader.sentences import Line
 from cuda_triage.warehouse.triage.rule_files import Rule, RuleFiles
 
 Stance = Literal["not_meant", "inquired", "failed", "tried", "done", "proposed"]
@@ -25,8 +25,9 @@ class FixRule(Rule, kw_only=True, frozen=True):
     fix: str
     in_code: bool = False
     is_fallback: bool = False
+    """It applies only to a post in which nothing else finds a fix."""
     is_guess: bool = False
-    """A fallback that goes by the error alone, and so is no reading of a post that is still looking for facts."""
+    """A fallback that does not apply to a post that asks for details or names a diagnostic step."""
     families: tuple[str, ...] = ()
     """If given, it applies only in threads with an error of one of these families."""
     unless_families: tuple[str, ...] = ()
@@ -52,81 +53,47 @@ class StanceRule(Rule, kw_only=True, frozen=True):
 class Mention(NamedTuple):
     rule: FixRule | DiagnosticRule
     stance: StanceRule | None
-    sentences: Sentences
-    offset: int
-    is_code: bool
+    line: int
 
     @property
-    def is_in_question(self) -> bool:
-        return self.sentences.is_question_at(self.offset)
+    def said(self) -> Stance | None:
+        return self.stance.stance if self.stance else None
 
     @property
-    def is_proposed(self) -> bool:
-        return self.stance is not None and self.stance.stance == "proposed"
-
-    @property
-    def is_attempted(self) -> bool:
-        return self.stance is not None and self.stance.stance in ("failed", "tried", "done")
-
-    @property
-    def evidence(self) -> str:
-        return self.sentences.evidence(self.offset)
-
-
-Steps = PhraseSet[FixRule | DiagnosticRule]
+    def is_meant(self) -> bool:
+        return self.said != "not_meant" and not (self.said == "inquired" and isinstance(self.rule, FixRule))
 
 
 class RemedyRules:
     def __init__(self, files: RuleFiles, terms: Terms) -> None:
         self._remedies = files.section("remedy", Remedy)
         fixes, diagnostics = files.section("fix", FixRule), files.section("diagnostic", DiagnosticRule)
-        stances = files.section("stance", StanceRule)
+        stances, built_in = files.section("stance", StanceRule), RuleFiles().section("stance", StanceRule)
         self._check_names(fixes, diagnostics, stances)
-        self.steps: Steps = PhraseSet([*(fix for fix in fixes if not fix.is_fallback), *diagnostics], terms)
-        self.fallbacks = tuple(fix for fix in fixes if fix.is_fallback)
-        # A small set for each family is searched much faster than one for all.
-        self._fallbacks_for: dict[str | None, Steps] = {
-            family: PhraseSet([fix for fix in self.fallbacks if family in (fix.families or [None])], terms)
-            for family in (*FAMILIES, None)
-        }
-        self._places = {fix.id: place for place, fix in enumerate(self.fallbacks)}
+        self.steps: PhraseSet[FixRule | DiagnosticRule] = PhraseSet([*fixes, *diagnostics], terms)
         self.stances = PhraseSet(stances, terms)
+        # The reader has learned what the built-in stances say.
+        self._own_stances = PhraseSet([stance for stance in stances if stance not in built_in], anywhere(terms))
 
     def rows(self) -> list[RemedyRow]:
         return [RemedyRow(remedy=remedy.id, kind=remedy.kind, title=remedy.title) for remedy in self._remedies]
 
-    def find(self, sentences: Sentences, families: Collection[str], *, is_code: bool = False) -> list[Mention]:
+    def find(self, lines: Sequence[Line], families: Collection[str]) -> list[Mention]:
         """`families` are those of the thread's errors."""
-        hits = [(self.steps, index) for index in self.steps.hits_in(sentences)]
-        return list(self._mentions(hits, sentences, families, is_code))
+        folded = fold("\n".join([line.text for line in lines]))
+        if not self.steps.matching(folded):
+            return []
+        return [
+            Mention(rule, _first(self.stances.matching(marked), getattr(rule, "fix", None)), place)
+            for place, (line, text) in enumerate(zip(lines, folded.split(b"\n"), strict=True))
+            for rule, _, marked in self.steps.find(text)
+            if (rule.in_code or not line.is_code) and (not isinstance(rule, FixRule) or rule.applies_to(families))
+        ]
 
-    def find_fallbacks(
-        self, sentences: Sentences, families: Collection[str], *, is_code: bool = False, in_solution: bool = True
-    ) -> Iterator[Mention]:
-        """In the order of the rules. Those that name no families apply only to a solution."""
-        sets = [self._fallbacks_for[family] for family in ([*families, None] if in_solution else families)]
-        hits = {
-            self._places[steps.rules[index].id]: (steps, index)
-            for steps in sets
-            for index in steps.hits_in(sentences)
-        }
-        return self._mentions([hits[place] for place in sorted(hits)], sentences, families, is_code)
-
-    def _mentions(
-        self, hits: list[tuple[Steps, int]], sentences: Sentences, families: Collection[str], is_code: bool
-    ) -> Iterator[Mention]:
-        for steps, index in hits:
-            rule = steps.rules[index]
-            if (is_code and not rule.in_code) or (isinstance(rule, FixRule) and not rule.applies_to(families)):
-                continue
-            for start, end in steps.spans(index, sentences.folded):
-                yield Mention(rule, self._stance(rule, sentences.marked(start, end)), sentences, start, is_code)
-
-    def _stance(self, rule: FixRule | DiagnosticRule, sentence: bytes) -> StanceRule | None:
-        for stance in self.stances.matching(sentence):
-            if not stance.fixes or (isinstance(rule, FixRule) and rule.fix in stance.fixes):
-                return stance
-        return None
+    def own_stance(self, line: Line, fix: str) -> Stance | None:
+        """What a user's stance says of a fix that the reader found."""
+        stance = _first(self._own_stances.matching(fold(line.text)), fix) if self._own_stances.rules else None
+        return stance.stance if stance else None
 
     def _check_names(
         self, fixes: list[FixRule], diagnostics: list[DiagnosticRule], stances: list[StanceRule]
@@ -150,6 +117,5 @@ class RemedyRules:
                 )
 
 
-def is_meant(mention: Mention) -> bool:
-    stance = mention.stance.stance if mention.stance else None
-    return stance != "not_meant" and not (stance == "inquired" and isinstance(mention.rule, FixRule))
+def _first(stances: list[StanceRule], fix: str | None) -> StanceRule | None:
+    return next((stance for stance in stances if not stance.fixes or fix in stance.fixes), None)

@@ -1,0 +1,70 @@
+"""Reads a corpus as threads, and scores their labels with the scorers in ../shared/tools."""
+
+import gzip
+import runpy
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from cuda_triage.schemas.tables import TABLES
+from cuda_triage.warehouse.flatten import rows
+from cuda_triage.warehouse.flatten.cooked import Body, read_cooked
+from cuda_triage.warehouse.flatten.merge import merge
+from cuda_triage.warehouse.raw.record import RawRecord
+from cuda_triage.warehouse.triage.labels import Labels
+from cuda_triage.warehouse.triage.thread import Thread, ThreadPost
+from cuda_triage.warehouse.validate.reading import decode, read
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+Case = tuple[int, set[Any], set[Any]]
+"""The scorer's row: a topic, the labels wanted and the labels found."""
+Formula = Callable[[Sequence[Case]], float]
+
+
+def read_threads(corpus: Path) -> Iterator[Thread]:
+    with gzip.open(corpus / "topics.jsonl.gz") as lines:
+        records = (read(decode(RawRecord(line, 0)), None).topic for line in lines)
+        for topic in (merge([record])[0] for record in records if record):
+            head, posts = rows.topic_row(topic), []
+            for post in topic.posts:
+                body = read_cooked(post.cooked)
+                row = rows.post_row(topic, post, body, head.asker_id)
+                same = ("user_id", "username", "created_at", "is_by_asker", "is_reply")
+                posts.append(
+                    ThreadPost(
+                        number=row.post_number,
+                        reply_to=row.reply_to_post_number,
+                        like_count=row.like_count or 0,
+                        is_staff=bool(row.is_staff),
+                        body=Body() if row.is_hidden or row.is_withdrawn else body,
+                        **{name: getattr(row, name) for name in same},
+                    )
+                )
+            yield Thread(
+                topic_id=topic.topic_id,
+                title=head.title or "",
+                is_complete=topic.is_complete,
+                accepted_post_number=head.accepted_post_number,
+                posts=posts,
+            )
+
+
+def scored(
+    found: Sequence[Labels], wanted: Sequence[dict[str, Any]], scorer: Path
+) -> list[tuple[str, Formula, Sequence[Case]]]:
+    """Each of the scorer's measures that has any cases."""
+    tables: dict[str, list[Any]] = {
+        "topic_outcomes": [labels.outcome for labels in found],
+        "error_mentions": [row for labels in found for row in labels.errors],
+        "fix_mentions": [row for labels in found for row in labels.fixes],
+    }
+    sys.path.append(str(scorer.parent))  # One scorer imports the other.
+    with duckdb.connect() as connection:
+        for name, table in tables.items():
+            connection.from_arrow(TABLES[name].to_arrow(table)).create(name)
+        measures = runpy.run_path(str(scorer))["measures"](connection, wanted)
+        return [(name, formula, cases) for name, _, formula, cases in measures if cases]

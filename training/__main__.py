@@ -1,0 +1,40 @@
+"""Train the reader on the labelled threads in ../shared.
+
+    make train
+
+Writes warehouse/triage/reader/weights.npz, and the table in docs/reader.md. Run `make accuracy` afterwards.
+"""
+
+import argparse
+from pathlib import Path
+
+from benchmarks.accuracy import ROOT, write_between_marks
+from benchmarks.scoring import SHARED
+from cuda_triage.warehouse.triage.reader.model import WEIGHTS, Reader
+from cuda_triage.warehouse.triage.rulebook import load_rulebook
+from training import lines, replies
+from training.corpus import FOLDS, load_cases
+from training.validation import left_out_table
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--shared", type=Path, default=SHARED)
+    shared = parser.parse_args().shared
+    if not (shared / "data" / "threads").is_dir():
+        parser.error(f"No labelled threads in {shared}. Name the folder that holds data/ and tools/ with --shared.")
+    cases = load_cases(shared / "data")
+    posts = replies.Examples(cases, load_rulebook().outcomes)
+    words = [replies.fit_words(posts, posts.fold != left_out) for left_out in range(len(FOLDS) + 1)]
+    of_replies, contexts = replies.fit_replies(posts, words)
+    sentences = lines.Examples(cases, contexts)
+    of_lines = lines.fit_lines(sentences, lines.fit_words(sentences))
+    readers = [Reader(*first, *second) for first, second in zip(of_replies, of_lines, strict=True)]
+    readers[-1].save(WEIGHTS)
+    table = left_out_table(cases, readers, shared / "tools")
+    write_between_marks(ROOT / "docs" / "reader.md", table)
+    print(table)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,177 @@
+"""Trains the models that read lines: the kind of fix, how it went, and the excerpt."""
+
+import csv
+import tomllib
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cuda_triage.schemas.tables.errors import FAMILIES
+from cuda_triage.schemas.tables.outcomes import FIXES
+from cuda_triage.warehouse.triage.reader.network import Network
+from cuda_triage.warehouse.triage.reader.ngrams import Array, NgramModel, Words
+from cuda_triage.warehouse.triage.reader.passages import (
+    Lines,
+    Passage,
+    candidates,
+    kind_shares,
+    line_features,
+    weight_as_failed,
+    weight_as_worked,
+)
+from cuda_triage.warehouse.triage.reader.sentences import Line, lines
+from training.corpus import DATA, FOLDS, Case, quotes, source_fold
+from training.fit import EVERY_FOLD, Choices, Linear, Ngrams, fit_linear, fit_network, ngram_model
+from training.replies import Contexts
+
+_LEANING = 0.6
+
+
+class LineModels(NamedTuple):
+    line_words: NgramModel
+    excerpt: Network
+    worked: Network
+    failed: Network
+
+
+class Known(NamedTuple):
+    """What is known of a line."""
+
+    fixes: list[str] | None
+    is_in_vain: bool = False
+    is_quoted: bool | None = None
+
+
+class Examples:
+    def __init__(self, cases: Sequence[Case], contexts: Contexts) -> None:
+        self.cases = cases
+        labelled = _labelled_sentences()
+        passages, self.known = list[Passage](), list[Known]()
+        for place, case in enumerate(cases):
+            for passage in _passages(place, case, contexts):
+                known = list(_known(case, passage, labelled[case.label.topic_id, passage.post.number]))
+                if any(line.fixes is not None or line.is_quoted is not None for line in known) or passage.is_solution:
+                    passages.append(passage)
+                    self.known += known
+        self.lines = Lines(passages)
+        self.case_of = self.lines.of_post["thread"].astype(int)
+        self.fold = np.array([source_fold(case) for case in cases])[self.case_of]
+
+
+def _labelled_sentences() -> dict[tuple[int, int], dict[int, Known]]:
+    found: dict[tuple[int, int], dict[int, Known]] = defaultdict(dict)
+    with (DATA / "sentences.csv").open(encoding="utf-8") as file:
+        for row in csv.DictReader(file):
+            known = Known(row["fixes"].split(), row["in_vain"] == "1")
+            found[int(row["topic_id"]), int(row["post_number"])][int(row["offset"])] = known
+    return found
+
+
+def _passages(place: int, case: Case, contexts: Contexts) -> Iterator[Passage]:
+    label, posts = case.label, case.thread.posts
+    stated = [post.number for post in posts if post.number in label.solution_posts and quotes(post.body.text, label)]
+    solution = next(iter(stated or label.solution_posts), None)
+    reports = [number for number, role in (label.roles or {}).items() if role == "works" and solution]
+    report = min((number for number in reports if number >= (solution or 0)), default=None)
+    family = next(iter(label.families or ()), None)
+    for post in posts:
+        if found := lines(post.body, with_code=post.is_reply or post.number == solution):
+            context = contexts.get((label.topic_id, post.number))
+            yield Passage(post, found, context, place, family, post.number == solution, post.number == report)
+
+
+def _known(case: Case, passage: Passage, labelled: dict[int, Known]) -> Iterator[Known]:
+    label, post = case.label, passage.post
+    # Every sentence of the GPU threads that might name a fix was labelled, except in the helpers' other advice.
+    is_advice = (label.roles or {}).get(post.number) == "suggests" or passage.is_solution or passage.is_report
+    rest = Known([] if label.set == "gpu" and not is_advice else None)
+    has_quotes = bool(label.quotes) and (passage.is_solution or passage.is_report)
+    for line in passage.lines:
+        known = labelled.get(post.body.text.find(line.text.partition("\r")[0]), rest) if labelled else rest
+        if label.set == "gpu" and known is rest and post.is_reply and line.is_code and not post.is_by_asker:
+            known = Known(None)
+        yield known._replace(is_quoted=quotes(line.text, label) if has_quotes else None)
+
+
+def _written() -> tuple[list[Line], list[Known], Array]:
+    """Model-written lines, and how much likelier each family of error makes each kind of fix."""
+    found, known = [], []
+    counts = np.full((len(FAMILIES), len(FIXES)), 0.25)
+    for fix, entry in tomllib.loads((DATA / "written_sentences.toml").read_text("utf-8")).items():
+        for key in ("stated", "in_vain"):
+            for text in entry.get(key, "").strip().splitlines():
+                found.append(Line(text, is_code=not (text[0].isupper() and " " in text)))
+                known.append(Known([fix] if fix in FIXES else [], key == "in_vain"))
+        for family in entry.get("families", ()):
+            counts[FAMILIES.index(family), FIXES.index(fix)] += 1
+    leanings = np.log(counts / counts.mean(axis=1, keepdims=True)) * _LEANING
+    return found, known, np.vstack([leanings - leanings.max(axis=1, keepdims=True) / 2, np.zeros(len(FIXES))])
+
+
+def fit_words(examples: Examples) -> list[NgramModel]:
+    """A model for each of LINE_READINGS and FIXES: without each fold, and then with all."""
+    written, known, leanings = _written()
+    found, known = examples.lines.lines + written, examples.known + known
+    fold = np.concatenate([examples.fold, np.full(len(written), EVERY_FOLD)])
+    thread = np.concatenate([examples.case_of, np.full(len(written), len(examples.cases))])
+    ngrams = Ngrams(Words([line.text for line in found]), thread, 3, fold == EVERY_FOLD)
+    rows, group = ngrams.rows(), np.array([line.is_code for line in found], int)
+    is_labelled, names_fix = np.array([(line.fixes is not None, bool(line.fixes)) for line in known]).T
+    is_in_vain = np.array([line.is_in_vain for line in known])
+    has_quotes, is_quoted = np.array([(line.is_quoted is not None, bool(line.is_quoted)) for line in known]).T
+
+    def fit(among: Array, wanted: Array, strength: float) -> Linear:
+        return fit_linear(ngrams, rows[among], wanted[among], strength, group[among])
+
+    models = []
+    for left_out in range(len(FOLDS) + 1):
+        is_used = fold != left_out
+        heads = [
+            fit(is_used & is_labelled, names_fix, 4),
+            fit(is_used & is_labelled, is_in_vain, 6),
+            fit(is_used & has_quotes, is_quoted, 1),
+            *(fit(is_used & names_fix, np.array([fix in (k.fixes or ()) for k in known]), 15) for fix in FIXES),
+        ]
+        models.append(NgramModel(**ngram_model(ngrams, heads).arrays, leanings=leanings))
+    return models
+
+
+def fit_lines(examples: Examples, words: Sequence[NgramModel]) -> list[LineModels]:
+    """`words` and the result have an entry without each fold, and a last one with all."""
+    found, fold, cases = examples.lines, examples.fold, examples.cases
+    odds = np.choose(fold[:, None], [found.read(model) for model in words[:-1]])
+    features, kinds = line_features(found, odds), kind_shares(odds)
+
+    def networks(choices: Choices, fold: Array, *, or_none: bool, **shape: Any) -> list[Network]:
+        weights = [choices.weight * (fold != left_out) for left_out in range(len(words))]
+        return [fit_network(choices._replace(weight=weight), or_none=or_none, **shape) for weight in weights]
+
+    is_quoted, post = np.array([bool(line.is_quoted) for line in examples.known]), found.posts.of_row
+    choices = Choices(features, post, is_quoted, (found.posts.total(is_quoted) > 0)[post] * 1.0)
+    excerpts = networks(choices, fold, or_none=False)
+    shares = found.posts.shares(np.choose(fold, [network.scores(features) for network in excerpts]))
+
+    def of_kinds(weight: Array, wanted: Sequence[Collection[str] | None]) -> list[Network]:
+        offered = candidates(found, features, kinds, weight)
+        of_row = [wanted[case] for case in examples.case_of[offered.rows]]
+        is_wanted = np.array([FIXES[kind] in (w or ()) for kind, w in zip(offered.kinds, of_row, strict=True)])
+        is_known = np.array([w is not None for w in of_row])
+        choices = Choices(offered.features, offered.groups.of_row, is_wanted, is_known * 1.0)
+        return networks(choices, fold[offered.rows], or_none=True, width=6, decay=0.01)
+
+    # Where a thread has no label of its own, the fix that worked is the kind of its quoted line.
+    worked: list[Collection[str] | None] = [case.label.fixes for case in cases]
+    for case, line in zip(examples.case_of, examples.known, strict=True):
+        if line.is_quoted and line.fixes and cases[case].label.source != "slicer":
+            worked[case] = worked[case] or line.fixes
+    return list(
+        map(
+            LineModels,
+            words,
+            excerpts,
+            of_kinds(weight_as_worked(features, shares), worked),
+            of_kinds(weight_as_failed(features), [case.label.failed_fixes for case in cases]),
+        )
+    )

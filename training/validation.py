@@ -1,0 +1,33 @@
+"""Scores each source with a reader that was trained without it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from benchmarks.scoring import scored
+from cuda_triage.warehouse.triage.labels import Labels, label_threads
+from cuda_triage.warehouse.triage.outcomes.rules import OutcomeRules
+from cuda_triage.warehouse.triage.reader.model import Reader
+from cuda_triage.warehouse.triage.rule_files import RuleFiles
+from cuda_triage.warehouse.triage.rulebook import load_rulebook
+from training.corpus import FOLDS, Case, source_fold
+
+
+def left_out_table(cases: Sequence[Case], readers: Sequence[Reader], tools: Path) -> str:
+    found: list[Labels] = []
+    for fold in range(len(FOLDS)):
+        rules = replace(load_rulebook(), outcomes=OutcomeRules(RuleFiles(), readers[fold]))
+        found += label_threads([case.thread for case in cases if source_fold(case) == fold], rules)
+    labels = [
+        {key: value for key, value in msgspec.to_builtins(case.label).items() if value is not None}
+        | {"topic_id": case.thread.topic_id}
+        for case in cases
+    ]
+    whole = [label for label in labels if label["set"] in ("general", "gpu", "accepted")]
+    clear = [label for label in labels if label["set"] not in ("general", "gpu") and not label["ambiguous"]]
+    measures = [m for m in scored(found, whole, tools / "score_threads.py") if "family" not in m[0]]
+    measures += [(f"{m[0]}, short threads", *m[1:]) for m in scored(found, clear, tools / "score.py") if "fix" in m[0]]
+    rows = [f"| {name} | {formula(rows):.3f} | {len(rows):,} |" for name, formula, rows in measures]
+    return "\n".join(["| Measure | Source left out | Cases |", "|---|--:|--:|", *rows])

@@ -1,0 +1,111 @@
+"""The fixes that the reader finds in posts, and the excerpt of each solution."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cuda_triage.schemas.tables.outcomes import FIXES, MAX_EXCERPT
+from cuda_triage.warehouse.triage.reader.model import Reader
+from cuda_triage.warehouse.triage.reader.network import Groups, Network
+from cuda_triage.warehouse.triage.reader.ngrams import Array
+from cuda_triage.warehouse.triage.reader.passages import (
+    Candidates,
+    Lines,
+    Passage,
+    candidates,
+    kind_shares,
+    line_features,
+    subset,
+    weight_as_failed,
+    weight_as_worked,
+)
+from cuda_triage.warehouse.triage.reader.sentences import Line
+
+_WORKED_FROM, _FAILED_FROM, _SUGGESTED_FROM = 0.33, 0.3, 0.3
+_GAP = " … "
+# Greetings and farewells fall below this share, and are left out even where they would fit.
+_LEAST_SHARE = 0.01
+
+
+class Fix(NamedTuple):
+    line: int
+    """Its place in the passage."""
+    fix: str
+    status: str
+
+
+class Findings(NamedTuple):
+    fixes: list[Fix]
+    in_vain: list[bool]
+    """For each line, whether it tells of an attempt that failed."""
+    excerpt: str | None
+
+
+def read_passages(passages: Sequence[Passage], reader: Reader) -> list[Findings]:
+    if not passages:
+        return []
+    lines = Lines(passages)
+    odds = lines.read(reader.line_words)
+    features, kinds, posts = line_features(lines, odds), kind_shares(odds), lines.posts
+    ending = np.flatnonzero(features["solution"] + features["report"])
+    scores = np.zeros(len(odds))
+    scores[ending] = reader.excerpt.scores(subset(features, ending))
+    excerpts = posts.shares(scores)
+    worked = candidates(lines, features, kinds, weight_as_worked(features, excerpts))
+    failed = candidates(lines, features, kinds, weight_as_failed(features))
+    is_advice = (1 - features["asker"]) * (1 - features["question"]) * (features["is_me_too"] < 0.5)
+    is_suggested = kinds * (features["names_fix"] * (1 - features["in_vain"]) * is_advice)[:, None]
+    rows, suggested = np.nonzero(is_suggested >= _SUGGESTED_FROM)
+    strongest_first = np.argsort(-is_suggested[rows, suggested], kind="stable")
+    fixes: list[list[Fix]] = [[] for _ in passages]
+    for status, found in (
+        ("worked", _chosen(worked, reader.worked, _WORKED_FROM)),
+        ("failed", _chosen(failed, reader.failed, _FAILED_FROM)),
+        ("suggested", zip(rows[strongest_first], suggested[strongest_first], strict=True)),
+    ):
+        for row, kind in found:
+            fixes[posts.of_row[row]].append(Fix(int(posts.place[row]), FIXES[kind], status))
+    in_vain, shares = _split((features["in_vain"] > 0.5).tolist(), posts), _split(excerpts.tolist(), posts)
+    return [
+        Findings(found, vain, excerpt(passage.lines, share) if passage.is_solution else None)
+        for passage, found, vain, share in zip(passages, fixes, in_vain, shares, strict=True)
+    ]
+
+
+def _split(values: list[Any], posts: Groups) -> list[list[Any]]:
+    return [values[start : start + size] for start, size in zip(posts.starts, posts.sizes, strict=True)]
+
+
+def _chosen(found: Candidates, network: Network, threshold: float) -> Iterator[tuple[int, int]]:
+    """The line and the kind of each fix that is likely enough."""
+    if len(found.rows):
+        shares: Array = found.groups.shares(network.scores(found.features), or_none=True)
+        best = found.groups.best(shares)[found.groups.total(shares) >= threshold]
+        yield from zip(found.rows[best], found.kinds[best], strict=True)
+
+
+def excerpt(lines: list[Line], shares: list[float]) -> str | None:
+    """The likeliest lines that fit, in their own order. Code is never cut, and prose only after a clause."""
+    texts = [_fitting(line) for line in lines]
+    chosen, room = [], MAX_EXCERPT + len(_GAP)
+    for place in sorted(range(len(lines)), key=lambda place: -shares[place] / (len(texts[place]) + 60) ** 0.5):
+        if texts[place] and len(texts[place]) + len(_GAP) <= room and (shares[place] >= _LEAST_SHARE or not chosen):
+            chosen.append(place)
+            room -= len(texts[place]) + len(_GAP)
+    pieces: list[str] = []
+    for place in sorted(chosen):
+        if pieces:
+            is_code = lines[place].is_code or lines[place - 1].is_code
+            is_next = place - 1 in chosen and not lines[place].follows_gap
+            pieces.append(_GAP if not is_next else "\n" if is_code or pieces[-1][-1] not in ".?!" else " ")
+        pieces.append(texts[place])
+    return "".join(pieces) or None
+
+
+def _fitting(line: Line) -> str:
+    text = line.text.replace("\\\r", "\\\n")
+    if len(text) <= MAX_EXCERPT:
+        return text
+    clause_end = 0 if line.is_code else max(text.rfind(mark, 0, MAX_EXCERPT - 2) for mark in (", ", "; "))
+    return f"{text[:clause_end]} …" if clause_end > 0 else ""

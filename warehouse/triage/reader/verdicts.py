@@ -1,0 +1,106 @@
+"""Whether the words of a thread say that it was solved, and by which post. An accepted answer plays no part."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from cuda_triage.warehouse.triage.reader.model import RULE_ID, Reader
+from cuda_triage.warehouse.triage.reader.network import Features
+from cuda_triage.warehouse.triage.reader.ngrams import Array
+from cuda_triage.warehouse.triage.reader.passages import CONTEXT
+from cuda_triage.warehouse.triage.reader.replies import READINGS, Replies, Talk, reply_features, report_features
+from cuda_triage.warehouse.triage.thread import ThreadPost
+
+# Somewhat under a half, where as many solved threads are missed as unsolved ones are taken for solved.
+SOLVED_FROM = 0.45
+_ME_TOO_FROM = 0.4
+
+
+class Verdict(NamedTuple):
+    probability: float = 0.0
+    report: ThreadPost | None = None
+    """The likeliest report of success, however unlikely."""
+    rule_id: str = RULE_ID
+    evidence: str = ""
+    solution: ThreadPost | None = None
+    """The post that states what worked, supposing that something did."""
+    is_own_fix: bool = True
+    best: int | None = None
+    me_too_count: int = 0
+    contexts: Mapping[int, list[float]] = {}
+    """CONTEXT, by post number."""
+
+
+class Ruling(NamedTuple):
+    """What a user's rules say of one post."""
+
+    shift: float
+    """Added to its log-odds of being the report of success."""
+    rule_id: str | None = None
+    evidence: str = ""
+    is_own_fix: bool | None = None
+
+
+class Overrides(Protocol):
+    def rulings(self, replies: Replies, by_post: Array, by_sentence: Array) -> dict[int, Ruling]:
+        """By row. It also changes the roles in `by_post`."""
+
+    def ranking(self, features: Features) -> Array | float:
+        """What to add to each post's score as the solution and as the best post."""
+
+
+def read_verdicts(talks: Sequence[Talk], reader: Reader, overrides: Overrides) -> list[Verdict]:
+    if not talks:
+        return []
+    replies = Replies(talks)
+    threads, posts, is_askers = replies.threads, replies.posts, replies.is_askers
+    by_post, by_sentence = replies.read(reader.reply_words)
+    rulings = overrides.rulings(replies, by_post, by_sentence)
+    sketches = replies.sketches(reader.reply_words)
+    features = reply_features(replies, by_post, by_sentence, sketches)
+    scores = reader.report.scores(features)
+    for row, ruling in rulings.items():
+        scores[row] += ruling.shift
+    reports = threads.shares(scores, or_none=True)
+    features |= report_features(replies, features, reports, sketches)
+    ranking = overrides.ranking(features)
+    solutions = threads.shares(reader.solution.scores(features) + ranking, or_none=True)
+    best = threads.best(reader.best.scores(features) + ranking - 1e6 * features["question"])
+    strongest = replies.by_post.best(by_sentence[:, READINGS.index("says_works")])
+    is_me_too = ((features["is_me_too"] > _ME_TOO_FROM) & ~is_askers).tolist()
+    contexts = np.array([features[name] for name in CONTEXT]).T.tolist()
+    shares, verdicts = solutions.tolist(), []
+    columns = threads.starts, threads.sizes, threads.total(reports), threads.best(reports), best
+    for start, size, probability, report, best_row in zip(*(column.tolist() for column in columns), strict=True):
+        rows, ruling = range(start, start + size), rulings.get(report, Ruling(0))
+        solution, is_own_fix = _solution(posts, rows, shares, report, ruling.is_own_fix)
+        verdicts.append(
+            Verdict(
+                probability=round(probability, 3),
+                report=posts[report],
+                rule_id=ruling.rule_id or RULE_ID,
+                evidence=ruling.evidence or replies.sentences[strongest[report]],
+                solution=solution,
+                is_own_fix=is_own_fix,
+                best=posts[best_row].number if posts[best_row].is_reply else None,
+                me_too_count=len({posts[row].user_id for row in rows if is_me_too[row]}),
+                contexts={posts[row].number: contexts[row] for row in rows},
+            )
+        )
+    return verdicts
+
+
+def _solution(
+    posts: list[ThreadPost], rows: range, shares: list[float], report: int, is_own_fix: bool | None
+) -> tuple[ThreadPost | None, bool]:
+    """The solution, and whether it is the asker's. Another's post has the credit only if the report follows it."""
+    askers = [row for row in rows if posts[row].is_by_asker]
+    others = [row for row in rows if row <= report and not posts[row].is_by_asker]
+    untold = 1 - sum(shares[row] for row in rows)
+    if not posts[report].is_by_asker:
+        is_own_fix = False
+    elif is_own_fix is None or not others:
+        is_own_fix = untold + sum(shares[row] for row in askers) >= sum(shares[row] for row in others)
+    solution = max(askers if is_own_fix else others, key=shares.__getitem__)
+    return None if is_own_fix and shares[solution] < untold else posts[solution], is_own_fix

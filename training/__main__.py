@@ -29,9 +29,8 @@ def main() -> None:
     of_replies, contexts = replies.fit_replies(posts, words)
     sentences = lines.Examples(cases, contexts)
     of_lines = lines.fit_lines(sentences, lines.fit_words(sentences))
-    readers = [Reader(*first, *second) for first, second in zip(of_replies, of_lines, strict=True)]
-    readers[-1].save(WEIGHTS)
-    table = left_out_table(cases, readers, shared / "tools")
+    Reader(*of_replies[-1], *of_lines[-1]).save(WEIGHTS)
+    table = left_out_table(cases, of_replies, of_lines, shared / "tools")
     write_between_marks(ROOT / "docs" / "reader.md", table)
     print(table)
 

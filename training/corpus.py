@@ -80,6 +80,11 @@ def source_fold(case: Case) -> int:
     return next(fold for fold, sources in enumerate(FOLDS) if source in sources)
 
 
+def thread_fold(case: Case) -> int:
+    """Fixes are labelled in two sources only, and each has kinds that the other lacks. So their folds cut across."""
+    return case.thread.topic_id % len(FOLDS)
+
+
 def word_set(text: str) -> set[str]:
     return set(re.findall(r"[a-z0-9]+", text.lower()))
 

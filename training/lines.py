@@ -22,11 +22,12 @@ from cuda_triage.warehouse.triage.reader.passages import (
     weight_as_worked,
 )
 from cuda_triage.warehouse.triage.reader.sentences import Line, lines
-from training.corpus import DATA, FOLDS, Case, quotes, source_fold
+from training.corpus import DATA, FOLDS, Case, quotes, thread_fold
 from training.fit import EVERY_FOLD, Choices, Linear, Ngrams, fit_linear, fit_network, ngram_model
 from training.replies import Contexts
 
 _LEANING = 0.6
+_OTHER = "other_code_fix"
 
 
 class LineModels(NamedTuple):
@@ -42,6 +43,8 @@ class Known(NamedTuple):
     fixes: list[str] | None
     is_in_vain: bool = False
     is_quoted: bool | None = None
+    is_whole: bool = True
+    """False for words that only point to a kind of fix."""
 
 
 class Examples:
@@ -57,7 +60,7 @@ class Examples:
                     self.known += known
         self.lines = Lines(passages)
         self.case_of = self.lines.of_post["thread"].astype(int)
-        self.fold = np.array([source_fold(case) for case in cases])[self.case_of]
+        self.fold = np.array([thread_fold(case) for case in cases])[self.case_of]
 
 
 def _labelled_sentences() -> dict[tuple[int, int], dict[int, Known]]:
@@ -104,6 +107,9 @@ def _written() -> tuple[list[Line], list[Known], Array]:
             for text in entry.get(key, "").strip().splitlines():
                 found.append(Line(text, is_code=not (text[0].isupper() and " " in text)))
                 known.append(Known([fix] if fix in FIXES else [], key == "in_vain"))
+        for text in filter(None, entry.get("words", "").split(", ")):
+            found.append(Line(text, False))
+            known.append(Known([fix], is_whole=False))
         for family in entry.get("families", ()):
             counts[FAMILIES.index(family), FIXES.index(fix)] += 1
     leanings = np.log(counts / counts.mean(axis=1, keepdims=True)) * _LEANING
@@ -118,7 +124,7 @@ def fit_words(examples: Examples) -> list[NgramModel]:
     thread = np.concatenate([examples.case_of, np.full(len(written), len(examples.cases))])
     ngrams = Ngrams(Words([line.text for line in found]), thread, 3, fold == EVERY_FOLD)
     rows, group = ngrams.rows(), np.array([line.is_code for line in found], int)
-    is_labelled, names_fix = np.array([(line.fixes is not None, bool(line.fixes)) for line in known]).T
+    is_labelled, names_fix = np.array([(k.fixes is not None and k.is_whole, bool(k.fixes)) for k in known]).T
     is_in_vain = np.array([line.is_in_vain for line in known])
     has_quotes, is_quoted = np.array([(line.is_quoted is not None, bool(line.is_quoted)) for line in known]).T
 
@@ -164,7 +170,7 @@ def fit_lines(examples: Examples, words: Sequence[NgramModel]) -> list[LineModel
     # Where a thread has no label of its own, the fix that worked is the kind of its quoted line.
     worked: list[Collection[str] | None] = [case.label.fixes for case in cases]
     for case, line in zip(examples.case_of, examples.known, strict=True):
-        if line.is_quoted and line.fixes and cases[case].label.source != "slicer":
+        if line.is_quoted and line.fixes and line.fixes != [_OTHER] and cases[case].label.source != "slicer":
             worked[case] = worked[case] or line.fixes
     return list(
         map(

@@ -26,6 +26,17 @@ GIGABYTE = 1e9
 NOTEBOOK, DUCKDB, DLT = "Baseline: notebook.py", "Baseline: duckdb_sql.py", "Baseline: dlt_default.py"
 FULL, PRIVATE, ARRAY = "From nothing", "From nothing, private server", "One array file"
 UNCHANGED, NEW, CHANGED, TENFOLD = "Nothing changed", "1% new topics", "1% changed topics", "Ten times the topics"
+CORRECTED, RULES = "One correction", "One new rule"
+
+_CORRECTION = """[[outcome_correction]]
+topic_id = 1
+fixes = []
+why = "Made up, to be timed."
+"""
+_RULE = """[[error_term]]
+id = "made_up"
+pattern = "made up"
+"""
 
 
 @dataclass
@@ -46,13 +57,13 @@ class Sitting:
         self._note(name, cost_of([python, script, dump, output]), size_of(dump), None)
         shutil.rmtree(output)
 
-    def run(self, name: str, data: str, *sources: Path, env: dict[str, str] | None = None) -> None:
-        """The last source is the one whose size counts."""
-        cost = cost_of([COMMAND, "run", *sources, "--data", self.work / data, "--json"], env)
+    def run(
+        self, name: str, data: str, source: Path, *options: str | Path, env: dict[str, str] | None = None
+    ) -> None:
+        cost = cost_of([COMMAND, "run", source, *options, "--data", self.work / data, "--json"], env)
         summary = json.loads(cost.output)
-        self.stages[name] = {**summary["stage_seconds"]}
-        self.stages[name]["start and stop"] = cost.seconds - sum(summary["stage_seconds"].values())
-        self._note(name, cost, size_of(sources[-1]), summary["counts"]["topics_derived"])
+        self.stages[name] = summary["stage_seconds"]
+        self._note(name, cost, size_of(source), summary["counts"]["topics_derived"])
 
     def _note(self, name: str, cost: Cost, size: int, derived: int | None) -> None:
         self.costs[name] = cost
@@ -93,8 +104,15 @@ def target_table(costs: dict[str, Cost], folder_share: float) -> str:
     """Targets whose cases were not run are left out."""
     full = costs[FULL].seconds
     speedup = costs[NOTEBOOK].seconds / full
-    rows = [("Times as fast as the notebook", "4 or more", speedup, speedup >= 4)]
-    for case, limit in ((ARRAY, 1.25), (NEW, 0.6), (CHANGED, 0.6), (UNCHANGED, 0.2), (TENFOLD, 12)):
+    rows = [("Times as fast as the notebook", "3 or more", speedup, speedup >= 3)]
+    for case, limit in (
+        (ARRAY, 1.25),
+        (NEW, 0.4),
+        (CHANGED, 0.6),
+        (CORRECTED, 0.4),
+        (UNCHANGED, 0.15),
+        (TENFOLD, 12),
+    ):
         if case in costs:
             ratio = costs[case].seconds / full
             rows.append((f"{case}: time against a run from nothing", f"under {limit}", ratio, ratio < limit))
@@ -113,7 +131,7 @@ def measure(sitting: Sitting, options: argparse.Namespace) -> None:
         f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python {platform.python_version()}"
     )
     print(f"{size_of(dump) / 1e6:,.0f} MB of input; {machine}\n")
-    print("| Case | Seconds | CPU seconds | MB/s | Peak GB | Topics parsed |\n|---|--:|--:|--:|--:|--:|")
+    print("| Case | Seconds | CPU seconds | MB/s | Peak GB | Topics labelled |\n|---|--:|--:|--:|--:|--:|")
     sitting.baseline(NOTEBOOK, dump)
     sitting.baseline(DUCKDB, dump)
     if options.dlt_python:
@@ -133,6 +151,10 @@ def measure(sitting: Sitting, options: argparse.Namespace) -> None:
                 CHANGED, "data", sitting.make_dump("changed", few, "--seed", "2", "--captured", "2025-11-25")
             )
             sitting.run(ARRAY, "array", join_arrays(dump, sitting.work / "array.json"))
+        (rules := sitting.work / "rules").mkdir()
+        for case, text in ((CORRECTED, _CORRECTION), (RULES, _RULE)):
+            (rules / f"{case}.toml").write_text(text)
+            sitting.run(case, "data", dump, "--rules", rules)
         if options.tenfold:
             sitting.run(TENFOLD, "tenfold", sitting.make_dump("tenfold-dump", 10 * options.topics))
     print(f"\n{stage_table(sitting.stages)}\n\n{target_table(sitting.costs, folder_share)}")

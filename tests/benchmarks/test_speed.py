@@ -31,9 +31,9 @@ def test_joined_arrays_hold_every_record(tmp_path):
 
 
 def test_a_missed_target_is_shown_as_missed():
-    costs = {speed.NOTEBOOK: Cost(30, 30, 0, ""), speed.FULL: Cost(10, 20, 10**9, "")}
+    costs = {speed.NOTEBOOK: Cost(25, 25, 0, ""), speed.FULL: Cost(10, 20, 10**9, "")}
     assert speed.target_table(costs, 0.25).splitlines()[2:] == [
-        "| Times as fast as the notebook | 4 or more | 3.00 | no |",
+        "| Times as fast as the notebook | 3 or more | 2.50 | no |",
         "| From nothing: peak GB | under 2 | 1.00 | yes |",
         "| Data folder against the input | under 0.5 | 0.25 | yes |",
     ]

@@ -1,22 +1,26 @@
 """Runs every suite on a warehouse. Importing this imports Great Expectations, which takes seconds."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from copy import copy
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import duckdb
-from great_expectations.core import ExpectationValidationResult
+import great_expectations as gx
+import pandas as pd
+from great_expectations.core.batch_definition import BatchDefinition
+from great_expectations.data_context.data_context.abstract_data_context import AbstractDataContext
+from great_expectations.data_context.types import base as config
 
-from cuda_triage.expectations.frames import read_examples, read_frame
-from cuda_triage.expectations.judge import Judge, error_of
+from cuda_triage.expectations.checks import as_check, columns_of, evaluated, id_of, shown_columns, unevaluated
+from cuda_triage.expectations.data_docs import write_data_docs
 from cuda_triage.expectations.parquet_files import measure_parquet
-from cuda_triage.expectations.result import Check, Example, QualityResult
-from cuda_triage.expectations.suite import Expectation, Suite, load_suites
+from cuda_triage.expectations.result import Check, QualityResult
+from cuda_triage.expectations.rows import SUITES, read_examples, read_frame
+from cuda_triage.expectations.suites import load_suites
 from cuda_triage.warehouse.database import Connection, connect_read_only, sql_text
-
-_SETUP = Path(__file__).parent / "suites" / "_setup.sql"
 
 
 def check_warehouse(
@@ -26,100 +30,70 @@ def check_warehouse(
     now: datetime,
     accept_rejections: bool = False,
     is_published: bool = False,
-    suites: Sequence[Suite] | None = None,
-    judge: Judge | None = None,
+    suites: Sequence[gx.ExpectationSuite] | None = None,
+    data_docs: Path | None = None,
 ) -> QualityResult:
-    """Judge a build, and the latest of its runs.
+    """Judge a build, and the latest of its runs. Data Docs replace the folder `data_docs`, if one is given.
 
     A build's Parquet files have only just been loaded, so their keys are compared with DuckDB's. Those of a
-    published warehouse have had time to be damaged, so every value is. Pass a `judge` to keep for Data Docs.
+    published warehouse have had time to be damaged, so every value is.
     """
     now = now.astimezone(UTC).replace(tzinfo=None) if now.tzinfo else now
-    judge = judge or Judge()
+    in_memory = config.DataContextConfig(
+        store_backend_defaults=config.InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
+        progress_bars=config.ProgressBarsConfig(globally=False),
+        analytics_enabled=False,
+    )
+    context = gx.get_context(project_config=in_memory, mode="ephemeral")
+    asset = context.data_sources.add_pandas("warehouse").add_dataframe_asset("table")
+    data = asset.add_batch_definition_whole_dataframe("rows")
     checks: list[Check] = []
-    with _opened(database, now, accept_rejections) as connection:
+    with tempfile.TemporaryDirectory(prefix="cuda-triage-") as spill, connect_read_only(database) as connection:
+        connection.execute(f"set temp_directory = {sql_text(spill)}")
+        connection.execute((SUITES / "_setup.sql").read_text(encoding="utf-8"))
+        connection.execute("insert into gate values (?, ?)", [now, accept_rejections])
         for suite in load_suites() if suites is None else suites:
             try:
                 if suite.name == "parquet":
                     measure_parquet(connection, parquet, every_column=is_published)
-                checks += _run_suite(connection, suite, judge)
+                columns = [name for each in suite.expectations for name in columns_of(each, with_condition=True)]
+                frame = read_frame(connection, suite.name, columns)
+                # Expectations that take `mostly` judge rows, and a Checkpoint is as slow on no rows as on many.
+                if len(frame) or data_docs or not all(hasattr(each, "mostly") for each in suite.expectations):
+                    checks += _run_checkpoint(context, data, suite, frame, connection)
+                else:
+                    checks += [as_check(suite.name, each, passed=True) for each in suite.expectations]
             except duckdb.Error as error:
-                checks += [_unevaluated(suite, each, str(error)) for each in suite.expectations]
+                checks += [unevaluated(suite.name, each, str(error)) for each in suite.expectations]
+    if data_docs:
+        write_data_docs(context, data_docs)
     return QualityResult(checked_at=now, checks=tuple(checks), is_published=is_published)
 
 
-@contextmanager
-def _opened(database: Path, now: datetime, accept_rejections: bool) -> Iterator[Connection]:
-    with (
-        tempfile.TemporaryDirectory(prefix="cuda-triage-gate-") as spill,
-        connect_read_only(database) as connection,
-    ):
-        connection.execute(f"set temp_directory = {sql_text(spill)}")
-        connection.execute(_SETUP.read_text(encoding="utf-8"))
-        connection.execute("insert into gate values (?, ?)", [now, accept_rejections])
-        yield connection
+def _run_checkpoint(
+    context: AbstractDataContext, data: BatchDefinition[Any], suite: gx.ExpectationSuite, frame: pd.DataFrame,
+    connection: Connection,
+) -> list[Check]:  # fmt: skip
+    """A Checkpoint takes one frame, so each suite has its own, and only one table is in memory at a time."""
+    name = suite.name
+    # A context takes over what it is given, so it gets copies: without `meta`, which GX would copy at every step.
+    copies = [copy(each) for each in suite.expectations]
+    for each in copies:
+        each.description, each.meta = f"{id_of(name, each)}: {each.description or ''}", None
+    saved = context.suites.add(gx.ExpectationSuite(name, copies))
+    definition = context.validation_definitions.add(gx.ValidationDefinition(name=name, data=data, suite=saved))
+    checkpoint = gx.Checkpoint(name=name, validation_definitions=[definition], result_format="BASIC")
+    [validation] = checkpoint.run(batch_parameters={"dataframe": frame}).run_results.values()
+    results = {each.expectation_config.id: each for each in validation.results if each.expectation_config}
 
-
-def _run_suite(connection: Connection, suite: Suite, judge: Judge) -> list[Check]:
-    frame = read_frame(connection, suite)
-    results = judge.validate(suite, frame)
-    failing = {
-        each: judge.failing_rows(each, frame)
-        for each in suite.expectations
-        if each.id in results and results[each.id].result.get("unexpected_count")
-    }
-    examples = read_examples(connection, suite, failing)
-    return [_check(suite, each, results.get(each.id), examples.get(each, ())) for each in suite.expectations]
-
-
-def _check(
-    suite: Suite,
-    expectation: Expectation,
-    result: ExpectationValidationResult | None,
-    examples: tuple[Example, ...],
-) -> Check:
-    if result is None:
-        return _unevaluated(suite, expectation, "Great Expectations gave no result")
-    if error := error_of(result):
-        return _unevaluated(suite, expectation, error)
-    checked = int(result.result["element_count"]) - int(result.result.get("missing_count") or 0)
-    failed = int(result.result["unexpected_count"])
-    return Check(
-        id=expectation.id,
-        severity=expectation.severity,
-        passed=bool(result.success),
-        why=expectation.why,
-        finding=_finding(expectation, failed, checked, examples) if failed else None,
-        rows_checked=checked,
-        rows_failed=failed,
-        tolerance=expectation.tolerance,
-        examples=examples,
-        remedy=expectation.remedy if failed else None,
-    )
-
-
-def _finding(expectation: Expectation, failed: int, checked: int, examples: tuple[Example, ...]) -> str:
-    if expectation.counts_rows and "{" not in expectation.failure:
-        return f"{expectation.failure}: {failed:,} of {checked:,}"
-    values = {name: _Unknown() if value is None else value for name, value in examples[0].values.items()}
-    first = " ".join(expectation.failure.format_map(values).split())
-    return first if failed == 1 else f"{first} (and {failed - 1:,} more)"
-
-
-class _Unknown:
-    """Stands for NULL under any format."""
-
-    def __format__(self, spec: str) -> str:
-        return "unknown"
-
-
-def _unevaluated(suite: Suite, expectation: Expectation, error: str) -> Check:
-    reason = error.strip().partition("\n")[0]
-    return Check(
-        id=expectation.id,
-        severity=expectation.severity,
-        passed=False,
-        why=expectation.why,
-        finding=f"Could not check {suite.name}: {reason}",
-        error=reason,
-    )
+    checks = []
+    for expectation, its_copy in zip(suite.expectations, saved.expectations, strict=True):
+        result, examples = results[its_copy.id], []
+        if result.result.get("unexpected_count"):
+            # Asking the Checkpoint which rows fail would slow every expectation that passes by half.
+            rows = frame.filter(columns_of(expectation, with_condition=True)).sort_index()
+            found = data.get_batch({"dataframe": rows}).validate(copy(its_copy), result_format="SUMMARY").result
+            row_ids = found.get("partial_unexpected_index_list", [])
+            examples = read_examples(connection, name, shown_columns(expectation), row_ids)
+        checks.append(evaluated(name, expectation, result, examples))
+    return checks

@@ -14,7 +14,7 @@ from cuda_triage.schemas.tables import TABLES
 from cuda_triage.warehouse.database import Connection, sql_text
 
 # A row count and a sum of row hashes, which no order of rows changes.
-_Measure = tuple[int, int]
+_Measure = tuple[int, str]
 # A message that quotes the damaged bytes can itself fail to decode.
 _UNREADABLE = (duckdb.Error, pa.ArrowException, OSError, UnicodeDecodeError)
 
@@ -24,22 +24,15 @@ class _BadFile(Exception):
 
 
 def measure_parquet(connection: Connection, parquet: Path, *, every_column: bool) -> None:
-    """Fill the temporary table parquet_tables. Hashing every column reads all the text; keys alone are quick."""
+    """Fill the temporary table `parquet`. Hashing every column reads all the text; keys alone are quick."""
     for table in TABLES.values():
         columns = [column.name for column in table.columns] if every_column else list(table.key)
         in_duckdb = _measure(connection, table.name, columns)
         try:
-            in_parquet, fault = _measure_folder(connection, parquet / table.name, table, columns), None
+            row = [None, *in_duckdb, *_measure_folder(connection, parquet / table.name, table, columns)]
         except _BadFile as error:
-            in_parquet, fault = None, str(error)
-        row = [
-            table.name,
-            fault,
-            in_duckdb[0],
-            in_parquet and in_parquet[0],
-            in_parquet and in_parquet == in_duckdb,
-        ]
-        connection.execute("insert into parquet_tables values (?, ?, ?, ?, ?)", row)
+            row = [str(error), *in_duckdb, None, None]
+        connection.execute("insert into parquet values (?, ?, ?, ?, ?, ?)", [table.name, *row])
 
 
 def _measure_folder(connection: Connection, folder: Path, table: Table, columns: list[str]) -> _Measure:
@@ -79,4 +72,4 @@ def _reading(files: list[Path]) -> str:
 def _measure(connection: Connection, source: str, columns: list[str]) -> _Measure:
     listed = ", ".join(f'"{name}"' for name in columns)
     [(rows, digest)] = connection.execute(f"select count(*), sum(hash({listed})) from {source}").fetchall()
-    return rows, digest or 0
+    return rows, str(digest or 0)

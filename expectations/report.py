@@ -42,12 +42,12 @@ def next_steps(result: QualityResult, run: Record | None = None) -> list[str]:
     if result.is_waivable:
         steps = [
             "Read the reasons in quarantine. If the source is at fault, mend it and run again.",
-            "To publish all held input without its rejected records: `cuda-triage run --accept`.",
+            "To publish all blocked input without its rejected records: `cuda-triage run --accept`.",
         ]
     else:
         steps = [
             f"The cause is a damaged file or a bug in cuda-triage. {rebuild}",
-            "`cuda-triage run --accept` tries held input again. It waives only the rejection rate, not this.",
+            "`cuda-triage run --accept` tries blocked input again. It waives only the rejection rate, not this.",
         ]
     if run and run["command"] == "run":
         steps.append(f"To withdraw this run's input for good: `cuda-triage forget {run['run_id']}`.")

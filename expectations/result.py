@@ -25,6 +25,7 @@ class Check(msgspec.Struct, frozen=True, kw_only=True):
     """One expectation, and how the data fared."""
 
     id: str
+    expectation_type: str
     severity: Severity
     passed: bool
     why: str

@@ -1,12 +1,5 @@
 -- One row per code block, beside its post.
-select
-    rowid as row_id,
-    *,
-    exists (
-        select 1 from posts
-        where posts.post_id = code_blocks.post_id
-          and posts.topic_id = code_blocks.topic_id
-          and posts.post_number = code_blocks.post_number
-    ) as post_is_held,
-    position >= 1 and line_count >= 0 as counts_are_in_range
+select code_blocks.rowid as row_id, *, position >= 1 and line_count >= 0 as counts_are_in_range
 from code_blocks
+left join (select distinct post_id, topic_id, post_number, post_id as stored_post_id from posts)
+    using (post_id, topic_id, post_number)

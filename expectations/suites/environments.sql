@@ -1,12 +1,7 @@
 -- One row per described set-up, beside its post.
-select
-    rowid as row_id,
-    *,
-    exists (
-        select 1 from posts
-        where posts.topic_id = environments.topic_id and posts.post_number = environments.post_number
-    )
-    -- The title counts as post 1, even where that post is missing.
-    or (post_number = 1 and topic_id in (select topic_id from topics)) as post_is_held,
-    is_stated(evidence) as shows_evidence
+select environments.rowid as row_id, *
 from environments
+left join (
+    select topic_id, post_number, post_number as stored_post_number from posts
+    union select topic_id, 1, 1 from topics  -- The title counts as post 1, even where that post is missing.
+) using (topic_id, post_number)

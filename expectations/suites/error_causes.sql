@@ -1,6 +1,4 @@
 -- One row per cause, beside its family.
-select
-    rowid as row_id,
-    *,
-    family in (select family from error_families) as family_is_described
+select error_causes.rowid as row_id, *
 from error_causes
+left join (select distinct family as described_family from error_families) on described_family = family

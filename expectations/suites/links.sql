@@ -1,9 +1,4 @@
 -- One row per link, beside its post.
-select
-    rowid as row_id,
-    *,
-    exists (
-        select 1 from posts where posts.post_id = links.post_id and posts.topic_id = links.topic_id
-    ) as post_is_held,
-    coalesce(clicks, 0) >= 0 as clicks_are_not_negative
+select links.rowid as row_id, *
 from links
+left join (select distinct post_id, topic_id, post_id as stored_post_id from posts) using (post_id, topic_id)

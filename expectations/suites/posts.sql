@@ -1,36 +1,13 @@
--- One row per post, beside its topic, its author and the posts around it.
-with first_posts as (
-    select topic_id, min(created_at) as asked_at
-    from posts
-    where post_number = 1
-    group by topic_id
-),
-
-repeated_numbers as (
-    select topic_id, post_number
-    from posts
-    group by topic_id, post_number
-    having count(*) > 1
-)
-
-select
-    posts.rowid as row_id,
-    posts.*,
-    first_posts.asked_at,
-    posts.topic_id in (select topic_id from topics) as topic_is_held,
-    user_id is null or user_id in (select user_id from users) as author_is_listed,
-    post_type is distinct from 4 as is_public,
-    post_type in (1, 2, 3, 4) as type_is_known,
-    repeated_numbers.topic_id is null as number_is_unique,
-    least(like_count, reply_count, quote_count, incoming_link_count, reads, 0) = 0 as counts_are_not_negative,
+-- One row per post, beside its topic, its author, the question and the post that it replies to.
+select posts.rowid as row_id, *,
+    least(like_count, reply_count, quote_count, incoming_link_count, reads, 0) as lowest_count,
     is_plausible(created_at) and is_plausible(updated_at) as dates_are_plausible,
-    case when posts.post_number > 1 then created_at >= first_posts.asked_at end as follows_first_post,
-    date_diff('second', created_at, updated_at) >= -60 as updated_after_created,
-    case when reply_to_post_number is not null then exists (
-        select 1 from posts as target
-        where target.topic_id = posts.topic_id and target.post_number = posts.reply_to_post_number
-    ) end as reply_target_is_held
+    case when post_number > 1 then epoch(created_at) - epoch(asked_at) end as seconds_after_question,
+    date_diff('second', created_at, updated_at) as seconds_to_update
 from posts
-left join first_posts on first_posts.topic_id = posts.topic_id
-left join repeated_numbers
-    on repeated_numbers.topic_id = posts.topic_id and repeated_numbers.post_number = posts.post_number
+left join (select topic_id, min(created_at) as asked_at from posts where post_number = 1 group by topic_id)
+    using (topic_id)
+left join (select distinct topic_id as stored_topic_id from topics) on stored_topic_id = topic_id
+left join (select distinct user_id as listed_user_id from users) on listed_user_id = user_id
+left join (select distinct topic_id as target_topic_id, post_number as stored_post_number from posts)
+    on target_topic_id = topic_id and stored_post_number = reply_to_post_number

@@ -1,7 +1,4 @@
 -- One row per rejected record, beside its input.
-select
-    rowid as row_id,
-    *,
-    input_id in (select input_id from inputs) as input_is_listed,
-    is_stated(reason) and is_stated(reason_code) as gives_a_reason
+select quarantine.rowid as row_id, *, is_stated(reason) and is_stated(reason_code) as gives_a_reason
 from quarantine
+left join (select distinct input_id as listed_input_id from inputs) on listed_input_id = input_id

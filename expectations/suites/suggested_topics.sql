@@ -1,7 +1,4 @@
 -- One row per suggestion, beside the topic under which it appeared.
-select
-    rowid as row_id,
-    *,
-    topic_id in (select topic_id from topics) as topic_is_held,
-    position >= 1 as position_starts_at_one
+select suggested_topics.rowid as row_id, *
 from suggested_topics
+left join (select distinct topic_id as stored_topic_id from topics) on stored_topic_id = topic_id

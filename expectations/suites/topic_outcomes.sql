@@ -1,31 +1,25 @@
--- One row per outcome, beside its topic and the posts that it cites.
-with cited as (
-    select
-        topic_id,
-        unnest([solution_post_number, best_post_number, success_post_number]) as post_number
-    from topic_outcomes
-),
-
--- The forum's tick is believed even if that post is not held.
-citing_missing_posts as (
-    select cited.topic_id
-    from cited
-    inner join topics on topics.topic_id = cited.topic_id
-    anti join posts on posts.topic_id = cited.topic_id and posts.post_number = cited.post_number
-    where cited.post_number is not null and cited.post_number is distinct from topics.accepted_post_number
+-- One row per outcome, beside its topic and any post that it cites and the store lacks.
+with missing as (
+    select topic_id, min(post_number) as missing_post_number
+    from (
+        select topic_id, unnest([solution_post_number, best_post_number, success_post_number]) as post_number
+        from topic_outcomes
+    )
+    inner join topics using (topic_id)
+    anti join posts using (topic_id, post_number)
+    -- The forum's accepted answer is believed even if that post is not stored.
+    where post_number is distinct from accepted_post_number
+    group by topic_id
 )
 
-select
-    topic_outcomes.rowid as row_id,
-    topic_outcomes.*,
-    topics.accepted_post_number,
-    topics.topic_id is not null as topic_is_held,
-    (outcome = 'accepted') = (topics.accepted_post_number is not null) as accepted_means_ticked,
+select topic_outcomes.rowid as row_id, *,
+    (outcome = 'accepted') = (accepted_post_number is not null) as agrees_with_accepted_answer,
+    -- ExpectColumnPairValuesToBeInSet would say this, but it loops over the rows in Python: seconds on a whole forum.
     is_solved is not distinct from case
         when outcome <> 'unknown' then outcome in ('accepted', 'confirmed', 'self_solved', 'community_confirmed')
     end as is_solved_follows_outcome,
-    solution_post_number is null or coalesce(is_solved, false) as only_solved_have_solutions,
-    topic_outcomes.topic_id not in (select topic_id from citing_missing_posts) as cited_posts_are_held,
     is_stated(rule_id) and is_stated(evidence) as shows_evidence
 from topic_outcomes
-left join topics on topics.topic_id = topic_outcomes.topic_id
+left join missing using (topic_id)
+left join (select distinct on (topic_id) topic_id as stored_topic_id, accepted_post_number from topics)
+    on stored_topic_id = topic_id

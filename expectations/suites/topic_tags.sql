@@ -1,6 +1,4 @@
 -- One row per tag of a topic, beside that topic.
-select
-    rowid as row_id,
-    *,
-    topic_id in (select topic_id from topics) as topic_is_held
+select topic_tags.rowid as row_id, *
 from topic_tags
+left join (select distinct topic_id as stored_topic_id from topics) on stored_topic_id = topic_id

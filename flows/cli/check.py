@@ -27,14 +27,12 @@ def check(data: Data = DEFAULT_DATA, data_docs: DataDocs = False, as_json: AsJso
     database, parquet = store.warehouse.resolve(), store.parquet.resolve()
     setback = _setback(store)
 
-    from cuda_triage.expectations.data_docs import write_data_docs
     from cuda_triage.expectations.gate import check_warehouse
-    from cuda_triage.expectations.judge import Judge
     from cuda_triage.expectations.report import next_steps, write_quality_report
 
-    judge = Judge()
+    site = store.reports / "data_docs" if data_docs else None
     result = check_warehouse(
-        database, parquet, now=datetime.now(UTC), accept_rejections=True, is_published=True, judge=judge
+        database, parquet, now=datetime.now(UTC), accept_rejections=True, is_published=True, data_docs=site
     )
     write_quality_report(result, database, store.reports, setback=setback)
 
@@ -48,9 +46,8 @@ def check(data: Data = DEFAULT_DATA, data_docs: DataDocs = False, as_json: AsJso
     if setback:
         out.print(plain(setback, "yellow"), soft_wrap=True)
     out.print(plain(f"Report: {store.reports / 'quality.html'}"), soft_wrap=True)
-    if data_docs:
-        index = write_data_docs(judge, store.reports / "data_docs", checked_at=result.checked_at)
-        out.print(plain(f"Data Docs: {index}"), soft_wrap=True)
+    if site:
+        out.print(plain(f"Data Docs: {site / 'index.html'}"), soft_wrap=True)
     if as_json:
         sys.stdout.buffer.write((store.reports / "quality.json").read_bytes())
     if result.is_blocked:

@@ -4,25 +4,15 @@ import subprocess
 import sys
 from datetime import UTC, timedelta, timezone
 
-import msgspec
+import great_expectations as gx
+import great_expectations.expectations as gxe
 import pyarrow.parquet as pq
 import pytest
 
 from cuda_triage.expectations.gate import check_warehouse
-from cuda_triage.expectations.suite import Expectation, Suite, load_suites
+from cuda_triage.schemas.tables import TABLES
 from tests.support.sound_build import NOW
 from tests.support.tables import FORUM
-
-
-def judged(build, *names, now=NOW, **options):
-    """Only the named suites or expectations, which is much quicker than all."""
-    suites = [
-        msgspec.structs.replace(suite, expectations=chosen)
-        for suite in load_suites()
-        if (chosen := tuple(each for each in suite.expectations if suite.name in names or each.id in names))
-    ]
-    assert suites
-    return check_warehouse(build.database, build.parquet, now=now, suites=suites, **options)
 
 
 def failed(result):
@@ -46,7 +36,7 @@ REJECTION_CHECKS = ("runs.rejection_rate", "runs.admitted_rejection_rate", "runs
 def test_a_run_is_blocked_above_5_percent_and_20_records(build, run, accept, expected):
     build.change(f"update runs set {run} where run_id = 'second'")
 
-    result = judged(build, *REJECTION_CHECKS, accept_rejections=accept)
+    result = build.judged(*REJECTION_CHECKS, accept_rejections=accept)
 
     assert failed(result) == [f"runs.{expected}"]
     assert result.is_blocked == result.is_waivable == (expected == "rejection_rate")
@@ -55,8 +45,8 @@ def test_a_run_is_blocked_above_5_percent_and_20_records(build, run, accept, exp
 def test_accepting_rejections_waives_nothing_else(build):
     build.change("update runs set records_quarantined = 500; delete from topic_outcomes where topic_id = 2")
 
-    assert not judged(build, *REJECTION_CHECKS, "topics.has_outcome").is_waivable
-    result = judged(build, *REJECTION_CHECKS, "topics.has_outcome", accept_rejections=True)
+    assert not build.judged(*REJECTION_CHECKS, "topics.has_outcome").is_waivable
+    result = build.judged(*REJECTION_CHECKS, "topics.has_outcome", accept_rejections=True)
     assert result.headline() == "Blocked. Topics without a row in topic_outcomes: 1 of 3."
     assert result.warnings() == ["Admitted with 500 of 1,000 records rejected (50.0%)"]
 
@@ -70,14 +60,14 @@ def test_drift_is_measured_from_the_last_run_that_published(build):
         update runs set topics = 3000, gpu_error_topics = 600 where run_id = 'second'
     """)
 
-    result = judged(build, "runs")
+    result = build.judged("runs")
 
     assert result.warnings() == ["Topics went from 1,000 to 3,000 (+200%) since the last published run"]
     assert result.verdict == "passed_with_warnings"
 
 
 def test_a_first_run_has_no_drift(build):
-    assert failed(judged(build.change("delete from runs where run_id = 'first'"), "runs")) == []
+    assert failed(build.change("delete from runs where run_id = 'first'").judged("runs")) == []
 
 
 def test_oddities_of_real_forums_never_block(build):
@@ -98,11 +88,11 @@ def test_oddities_of_real_forums_never_block(build):
 
     assert result.failures() == []
     assert [check.id for check in result.checks if check.error] == []
-    assert "Ticked topics whose accepted post is not held: 1 of 1" in result.warnings()
+    assert "Topics whose accepted answer is not stored: 1 of 1" in result.warnings()
 
 
 def test_an_empty_warehouse_only_warns(build):
-    emptied = [suite.name for suite in load_suites() if suite.name not in ("warehouse", "parquet", "snapshot")]
+    emptied = [name for name in TABLES if name != "snapshot"]
     build.change(";".join(f"delete from {name}" for name in emptied))
     build.change("update snapshot set topics_archived = 0, posts_merged = 0, as_of = null").write_parquet()
 
@@ -120,7 +110,7 @@ def test_a_few_odd_rows_are_tolerated_but_still_named(build, incomplete, passes)
         update topics set is_complete = topic_id > {incomplete}
     """)
 
-    [check] = judged(build, "topics.is_complete").checks
+    [check] = build.judged("topics.is_complete").checks
 
     assert (check.passed, check.finding) == (passes, f"Topics with posts missing: {incomplete} of 300")
     assert len(check.examples) == 20
@@ -130,10 +120,16 @@ def test_a_few_odd_rows_are_tolerated_but_still_named(build, incomplete, passes)
 def test_a_failing_post_is_named_and_linked(build):
     build.change("update posts set reply_to_post_number = 8 where post_id = 1003")
 
-    [check] = judged(build, "posts.reply_target_is_held").checks
+    [check] = build.judged("posts.reply_target_is_held").checks
 
     [example] = check.examples
-    assert example.values == {"post_id": 1003, "topic_id": 1, "post_number": 3, "reply_to_post_number": 8}
+    assert example.values == {
+        "post_id": 1003,
+        "topic_id": 1,
+        "post_number": 3,
+        "reply_to_post_number": 8,
+        "stored_post_number": None,
+    }
     assert example.url == f"{FORUM}/t/topic/1/3"
 
 
@@ -161,7 +157,7 @@ def drop_a_column(file):
 def test_a_bad_parquet_file_is_named(build, spoil, message):
     spoil(build.parquet / "links" / "part.parquet")
 
-    [failure] = judged(build, "parquet").failures()
+    [failure] = build.judged("parquet").failures()
 
     assert failure.startswith(message)
 
@@ -169,40 +165,63 @@ def test_a_bad_parquet_file_is_named(build, spoil, message):
 def test_a_published_warehouse_is_compared_value_by_value(build):
     build.change("update posts set text = 'Altered.' where post_id = 1001")
 
-    result = judged(build, "parquet", is_published=True)
+    result = build.judged("parquet", is_published=True)
 
     assert result.headline() == "Failed. parquet/posts/ holds other values than DuckDB."
 
 
 def test_the_folder_may_have_any_name(sound, tmp_path):
-    assert failed(judged(sound.copy_to(tmp_path / "it's [a]*?{b}" / "topic_id=5"), "parquet")) == []
+    assert failed(sound.copy_to(tmp_path / "it's [a]*?{b}" / "topic_id=5").judged("parquet")) == []
 
 
 def test_a_missing_table_fails_its_checks_and_is_told_once(build):
-    result = judged(build.change("drop table topic_tags"), "topic_tags", "links")
+    result = build.change("drop table topic_tags").judged("topic_tags", "links")
 
     assert failed(result) == [check.id for check in result.checks if check.id.startswith("topic_tags.")]
     [failure] = result.failures()
     assert failure.startswith("Could not check topic_tags: Catalog Error")
 
 
-def test_an_expectation_that_raises_counts_as_failed(sound):
-    unordered = Expectation(id="x.y", severity="block", why="", failure="", column="title", min=1)
-    suite = Suite(name="x", query="select rowid as row_id, * from topics", key=(), expectations=(unordered,))
+def checked_for(build, *expectations):
+    suites = [gx.ExpectationSuite("topics", expectations)]
+    return check_warehouse(build.database, build.parquet, now=NOW, suites=suites)
 
-    result = check_warehouse(sound.database, sound.parquet, now=NOW, suites=[suite])
+
+@pytest.mark.parametrize("column", ["title", "no_such_column"])
+def test_an_expectation_that_raises_counts_as_failed(sound, column):
+    result = checked_for(sound, gxe.ExpectColumnValuesToBeBetween(column=column, min_value=1))
 
     assert result.is_blocked
     assert result.checks[0].error
 
 
+def test_an_expectation_needs_none_of_our_metadata(sound):
+    result = checked_for(
+        sound,
+        gxe.ExpectColumnValuesToBeBetween(column="posts_held", max_value=2, severity="info"),
+        gxe.ExpectColumnMaxToBeBetween(column="topic_id", max_value=2),
+    )
+
+    by_row, whole = result.checks
+    assert result.warnings() == ["Failed topics.expect_column_values_to_be_between_posts_held: 1 of 3"]
+    assert [example.values for example in by_row.examples] == [{"topic_id": 1, "posts_held": 3}]
+    assert (whole.expectation_type, whole.severity) == ("expect_column_max_to_be_between", "block")
+    assert (whole.passed, whole.examples[0].values) == (False, {"observed_value": 3})
+
+
+def test_a_doubled_row_is_not_blamed_on_the_tables_that_refer_to_it(build):
+    build.change("insert into topics from topics; insert into users from users")
+
+    assert failed(build.judged("posts", "topic_outcomes", "fix_mentions", "topic_tags")) == []
+
+
 def test_the_time_of_checking_may_carry_any_zone(sound):
     elsewhere = NOW.replace(tzinfo=UTC).astimezone(timezone(timedelta(hours=9)))
-    assert judged(sound, "snapshot.is_fresh", now=elsewhere).checked_at == NOW
+    assert sound.judged("snapshot.is_fresh", now=elsewhere).checked_at == NOW
 
 
 def test_a_result_can_be_read_without_great_expectations(build):
-    result = judged(build.change("update snapshot set as_of = as_of - interval 30 day"), "snapshot")
+    result = build.change("update snapshot set as_of = as_of - interval 30 day").judged("snapshot")
     program = """if True:
         import pickle, sys
         import cuda_triage.expectations.report
@@ -218,7 +237,7 @@ def test_forum_text_stays_text_in_markdown(build):
     field = "post.<img src=x>|[a](http://a.example)\n# `b` www.a.example"
     build.change(f"update schema_drift set run_id = 'second', json_path = '{field}'")
 
-    markdown = judged(build, "schema_drift").markdown()
+    markdown = build.judged("schema_drift").markdown()
 
     [row] = [line for line in markdown.splitlines() if "img" in line]
     assert row.count("|") == 5

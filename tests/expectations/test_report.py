@@ -2,21 +2,15 @@ import json
 
 import pytest
 
-from cuda_triage.expectations.data_docs import write_data_docs
-from cuda_triage.expectations.gate import check_warehouse
-from cuda_triage.expectations.judge import Judge
 from cuda_triage.expectations.report import write_quality_report
-from cuda_triage.expectations.suite import load_suites
 from tests.support.browser import LAPTOP, PHONE, browser, visit  # noqa: F401
-from tests.support.sound_build import NOW
 from tests.support.tables import FORUM
 
 MARKUP = '<script>alert(1)</script><img src=x onerror=alert(2)>"' + "x" * 200
 
 
-def report_on(build, folder, *suite_names, judge=None, **options):
-    suites = [suite for suite in load_suites() if suite.name in suite_names]
-    result = check_warehouse(build.database, build.parquet, now=NOW, suites=suites, judge=judge, **options)
+def report_on(build, folder, *suite_names, **options):
+    result = build.judged(*suite_names, **options)
     write_quality_report(result, build.database, folder)
     return json.loads((folder / "quality.json").read_text()), (folder / "quality.html").read_text()
 
@@ -56,10 +50,16 @@ def test_a_run_blocked_by_rejections_says_what_to_do(build, tmp_path):
 
 
 def test_a_broken_invariant_is_not_offered_for_acceptance(build, tmp_path):
-    report, page = report_on(build.change("delete from topic_outcomes where topic_id = 2"), tmp_path, "topics")
+    report, page = report_on(
+        build.change("delete from topic_outcomes where topic_id = 2"), tmp_path, "topics.has_outcome"
+    )
 
     assert "It waives only the rejection rate, not this." in page
-    assert report["failures"][0]["examples"] == [{"values": {"topic_id": 2}, "url": f"{FORUM}/t/topic/2"}]
+    [failure] = report["failures"]
+    assert failure["expectation_type"] == "expect_column_values_to_not_be_null"
+    assert failure["examples"] == [
+        {"values": {"topic_id": 2, "outcome_topic_id": None}, "url": f"{FORUM}/t/topic/2"}
+    ]
     assert f'href="{FORUM}/t/topic/2"' in page
 
 
@@ -81,14 +81,13 @@ def marked_up(sound, tmp_path_factory):
     build = sound.copy_to(folder / "build").change(f"""
         update topics set url = 'javascript:alert(3)';
         update topic_outcomes set outcome = '{MARKUP}';
+        insert into topic_tags values (1, '{MARKUP}'), (1, '{MARKUP}');
         update quarantine set source = '{MARKUP}', reason = '{MARKUP}', reason_code = '{MARKUP}', run_id = 'second';
         update schema_drift set json_path = '{MARKUP}', example = '{MARKUP}', run_id = 'second';
         update runs set sources = '{MARKUP}', message = '{MARKUP}';
         update snapshot set forum_url = 'javascript:alert(4)'
     """)
-    judge = Judge()
-    report_on(build, folder, "topic_outcomes", "schema_drift", judge=judge)
-    write_data_docs(judge, folder / "data_docs", checked_at=NOW)
+    report_on(build, folder, "topic_outcomes", "schema_drift", "topic_tags", data_docs=folder / "data_docs")
     return folder
 
 

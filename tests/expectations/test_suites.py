@@ -1,18 +1,15 @@
 """Every expectation fails on data that breaks it."""
 
-import msgspec
 import pyarrow.parquet as pq
 import pytest
 
+from cuda_triage.expectations.checks import id_of
 from cuda_triage.expectations.gate import check_warehouse
-from cuda_triage.expectations.judge import Judge
-from cuda_triage.expectations.suite import load_suites
+from cuda_triage.expectations.suites import load_suites
 from cuda_triage.schemas.tables import TABLES
 from tests.support.sound_build import NOW
 
-SUITES = {
-    each.id: msgspec.structs.replace(s, expectations=(each,)) for s in load_suites() for each in s.expectations
-}
+IDS = [id_of(suite.name, each) for suite in load_suites() for each in suite.expectations]
 JUDGED = "where run_id = 'second'"
 
 
@@ -127,14 +124,9 @@ CORRUPTIONS = {
 }
 
 
-@pytest.fixture(scope="module")
-def judge():
-    return Judge()
-
-
 def test_every_expectation_has_a_corruption():
     covered = [*CORRUPTIONS, *(f"{table}.{name}" for table in TABLES for name in COMMON_CORRUPTIONS)]
-    assert sorted(covered) == sorted(each.id for suite in load_suites() for each in suite.expectations)
+    assert sorted(covered) == sorted(IDS)
 
 
 def test_every_table_has_expectations_of_its_own():
@@ -142,33 +134,29 @@ def test_every_table_has_expectations_of_its_own():
     assert [name for name in TABLES if sizes[name] <= 2] == []
 
 
-def test_the_sound_build_passes_everything(sound, judge):
-    result = check_warehouse(sound.database, sound.parquet, now=NOW, is_published=True, judge=judge)
+def test_the_sound_build_passes_everything(sound):
+    result = check_warehouse(sound.database, sound.parquet, now=NOW, is_published=True)
 
     assert [check.finding for check in result.checks if check.finding or not check.passed] == []
-    assert result.headline() == f"Passed all {len(SUITES)} checks."
+    assert result.headline() == f"Passed all {len(IDS)} checks."
 
 
 @pytest.mark.parametrize("expectation", COMMON_CORRUPTIONS)
-def test_a_corruption_of_every_table_fails_on_each(build, judge, expectation):
+def test_a_corruption_of_every_table_fails_on_each(build, expectation):
     build.change(";".join(map(COMMON_CORRUPTIONS[expectation], TABLES.values())))
-    suites = [SUITES[f"{table}.{expectation}"] for table in TABLES]
+    ids = [f"{table}.{expectation}" for table in TABLES]
 
-    checks = check_warehouse(build.database, build.parquet, now=NOW, suites=suites, judge=judge).checks
+    checks = build.judged(*ids).checks
 
-    assert [check.id for check in checks if check.examples and not check.passed] == [
-        f"{table}.{expectation}" for table in TABLES
-    ]
+    assert [check.id for check in checks if check.examples and not check.passed] == ids
 
 
 @pytest.mark.parametrize("expectation", CORRUPTIONS)
-def test_a_corruption_fails_its_expectation(build, judge, expectation):
+def test_a_corruption_fails_its_expectation(build, expectation):
     corrupt = CORRUPTIONS[expectation]
     corrupt(build) if callable(corrupt) else build.change(corrupt)
 
-    [check] = check_warehouse(
-        build.database, build.parquet, now=NOW, suites=[SUITES[expectation]], judge=judge
-    ).checks
+    [check] = build.judged(expectation).checks
 
     assert (check.passed, check.error) == (False, None)
     assert len(check.examples) == check.rows_failed > 0

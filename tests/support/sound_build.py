@@ -5,8 +5,12 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
+import great_expectations as gx
 import pyarrow.parquet as pq
 
+from cuda_triage.expectations.checks import id_of
+from cuda_triage.expectations.gate import check_warehouse
+from cuda_triage.expectations.suites import load_suites
 from cuda_triage.schemas.tables import TABLES
 from cuda_triage.warehouse.database import connect
 from tests.support.tables import ASKED, FORUM, Tables
@@ -42,9 +46,19 @@ class Build:
                 pq.write_table(connection.table(name).to_arrow_table(), self.parquet / name / "part.parquet")
         return self
 
+    def judged(self, *names, now=NOW, **options):
+        """Only the named suites or checks, which is much quicker than all."""
+        suites = [
+            gx.ExpectationSuite(suite.name, chosen)
+            for suite in load_suites()
+            if (chosen := [each for each in suite.expectations if {suite.name, id_of(suite.name, each)} & {*names}])
+        ]
+        assert suites
+        return check_warehouse(self.database, self.parquet, now=now, suites=suites, **options)
+
 
 def sound_build(folder):
-    """Topic 1 is ticked and has every kind of label, 2 is answered, 3 is unanswered. Run `second` is judged."""
+    """Topic 1 has an accepted answer and every kind of label, 2 is answered, 3 is not. Run `second` is judged."""
     tables = Tables()
     solved = tables.topic(1, family="out_of_memory", cause="fragmentation", solved_after=2)
     solved.fix(2, "reduce_memory_use", "worked").diagnostic(2, "run_on_cpu").environment(torch_version="2.1.0")

@@ -32,6 +32,6 @@ def _from_schema(table: Table) -> list[gxe.Expectation]:
         if len(table.key) > 1
         else gxe.ExpectColumnValuesToBeUnique(column=table.key[0], description=why, meta=unique),
         # SQL names a row's first required column that is NULL. An ExpectColumnValuesToNotBeNull for each of them
-        # would nearly double the gate's time on a small store, and bring the text of every post into pandas.
+        # would add over a second to every run, however small, and bring the text of every post into pandas.
         gxe.ExpectColumnValuesToBeNull(column="null_column", description=_NULLS, meta=required),
     ]

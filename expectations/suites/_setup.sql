@@ -7,7 +7,8 @@ set threads = 2;
 
 create temp table gate (checked_at timestamp, accept_rejections boolean);
 create temp table parquet (
-    table_name varchar, fault varchar, duckdb_rows bigint, duckdb_hash varchar, parquet_rows bigint, parquet_hash varchar
+    table_name varchar, fault varchar, duckdb_rows bigint, duckdb_hash varchar,
+    parquet_rows bigint, parquet_hash varchar
 );
 
 -- These two serve checks that count a row once however many of its columns fail, which no expectation class does.

@@ -10,7 +10,8 @@ with measured as (
 ),
 
 previous as (
-    select columns(*) as 'previous_\0' from measured where status = 'published' and recency > 1 order by recency limit 1
+    select columns(*) as 'previous_\0' from measured
+    where status = 'published' and recency > 1 order by recency limit 1
 )
 
 -- The minimum counts keep a handful of records from passing for a trend.

@@ -14,7 +14,7 @@ with missing as (
 
 select topic_outcomes.rowid as row_id, *,
     (outcome = 'accepted') = (accepted_post_number is not null) as agrees_with_accepted_answer,
-    -- ExpectColumnPairValuesToBeInSet would say this, but it loops over the rows in Python: seconds on a whole forum.
+    -- ExpectColumnPairValuesToBeInSet would say this, but loops in Python: 3 s for 60,000 topics.
     is_solved is not distinct from case
         when outcome <> 'unknown' then outcome in ('accepted', 'confirmed', 'self_solved', 'community_confirmed')
     end as is_solved_follows_outcome,

@@ -31,7 +31,7 @@ class Build:
         return self.folder / "parquet"
 
     def copy_to(self, folder):
-        return Build(shutil.copytree(self.folder, folder))
+        return Build(shutil.copytree(self.folder, folder, dirs_exist_ok=True))
 
     def change(self, statements):
         """Run SQL on the database alone."""

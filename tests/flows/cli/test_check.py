@@ -19,9 +19,14 @@ def run_check(folder, *options):
     return CliRunner().invoke(app, ["--data", str(folder), *options], catch_exceptions=False)
 
 
-def test_warnings_and_a_later_blocked_run_are_told_without_failing(tmp_path):
-    sound_build(tmp_path).change(
-        "update runs set records_quarantined = 500 where run_id = 'second'"
+@pytest.fixture(scope="module")
+def sound(tmp_path_factory):
+    return sound_build(tmp_path_factory.mktemp("sound"))
+
+
+def test_warnings_and_a_later_blocked_run_are_told_without_failing(sound, tmp_path):
+    sound.copy_to(tmp_path).change(
+        "update runs set records_quarantined = 500 where run_id = 'second'; delete from topic_tags"
     ).write_parquet()
     store, now = Store(tmp_path), datetime.now(UTC)
     store.raw.mkdir()
@@ -37,12 +42,12 @@ def test_warnings_and_a_later_blocked_run_are_told_without_failing(tmp_path):
     setback = "The latest run, third, was blocked; these tables are from before it. Too many."
     assert setback in done.stdout
     assert setback in (store.reports / "quality.html").read_text()
-    assert "topic_outcomes" in (store.reports / "data_docs" / "index.html").read_text()
+    assert "topic_tags" in (store.reports / "data_docs" / "index.html").read_text()
     assert sorted(path.name for path in store.reports.iterdir()) == ["data_docs", "quality.html", "quality.json"]
 
 
-def test_a_damaged_file_is_named_and_fails_the_check(tmp_path):
-    (sound_build(tmp_path).parquet / "posts" / "part.parquet").write_bytes(b"")
+def test_a_damaged_file_is_named_and_fails_the_check(sound, tmp_path):
+    (sound.copy_to(tmp_path).parquet / "posts" / "part.parquet").write_bytes(b"")
 
     done = run_check(tmp_path, "--json")
 

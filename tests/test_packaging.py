@@ -1,10 +1,14 @@
 """The wheel, used outside the checkout."""
 
+import ast
+import re
 import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import zipfile
+from importlib.metadata import packages_distributions
 
 import pytest
 
@@ -30,6 +34,29 @@ def test_the_wheel_holds_every_file(installed):
         return {path.relative_to(root) for layer in LAYERS for path in (root / layer).rglob("*") if path.is_file()}
 
     assert files(installed / "site/cuda_triage") == files(installed / "source")
+
+
+def test_every_package_is_marked_as_typed(installed):
+    assert all((installed / "site/cuda_triage" / layer / "py.typed").is_file() for layer in LAYERS)
+
+
+def test_every_imported_library_is_declared():
+    def names(requirements):
+        return {re.match(r"[\w.-]+", requirement)[0].lower().replace("_", "-") for requirement in requirements}
+
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    declared = names(project["dependencies"]).union(*map(names, project["optional-dependencies"].values()))
+    imported = set()
+    for path in (path for layer in LAYERS for path in (ROOT / layer).rglob("*.py")):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Import):
+                imported.update(alias.name.partition(".")[0] for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                imported.add(node.module.partition(".")[0])
+    libraries, providers = imported - sys.stdlib_module_names - {"cuda_triage"}, packages_distributions()
+
+    assert "duckdb" in libraries
+    assert {library for library in libraries if not names(providers.get(library, [library])) & declared} == set()
 
 
 def test_the_demo_runs_from_the_wheel(installed, cli_env, tmp_path):

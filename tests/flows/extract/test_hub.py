@@ -1,7 +1,10 @@
+import os
 import sys
+import time
 
 import pytest
 
+from cuda_triage.flows.extract.files.walk import files_of
 from cuda_triage.flows.extract.hub import download_dataset, parse_dataset_url
 from cuda_triage.schemas.faults import TriageError, UsageError
 from tests.support.fake_hub import FakeHub
@@ -28,7 +31,8 @@ def hub(monkeypatch, tmp_path):
 
 
 def contents(folder):
-    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    """What a run would read, which leaves out the library's hidden folder."""
+    return {str(file.path.relative_to(folder)): file.path.read_bytes() for file in files_of(str(folder))}
 
 
 def test_only_data_files_are_downloaded(hub, tmp_path):
@@ -48,17 +52,18 @@ def test_a_new_revision_costs_only_its_changes(hub, tmp_path):
     revised = {
         "raw/topics_batch_1.json": DATA["raw/topics_batch_1.json"],
         "categories.json": b"[4]",
-        "new.json": b"5",
+        "new.JSON": b"5",
     }
     hub.push(revised)
     hub.requests.clear()
     assert contents(download_dataset(hub.url, tmp_path)) == revised
-    assert hub.downloaded() == ["categories.json", "new.json"]
+    assert hub.downloaded() == ["categories.json", "new.JSON"]
 
 
 def test_a_local_copy_that_was_altered_is_replaced(hub, tmp_path):
     folder = download_dataset(hub.url, tmp_path)
     (folder / "raw/topics_batch_1.json").write_bytes(b"[9]" * 500)
+    os.utime(folder / "raw/topics_batch_1.json", (time.time() + 5,) * 2)
     assert contents(download_dataset(hub.url, tmp_path)) == DATA
 
 
@@ -78,8 +83,9 @@ def test_a_path_cannot_leave_the_folder(hub, tmp_path):
 
 def test_a_damaged_download_is_refused_and_the_next_run_goes_on(hub, tmp_path):
     hub.tampered["categories.json"] = Response(200, b"[0]")
-    with pytest.raises(TriageError, match=r"categories\.json' arrived damaged"):
+    with pytest.raises(TriageError, match=r"categories\.json.*checksum") as raised:
         download_dataset(hub.url, tmp_path)
+    assert not isinstance(raised.value, UsageError)
     hub.tampered.clear()
     hub.requests.clear()
     assert contents(download_dataset(hub.url, tmp_path)) == DATA
@@ -92,6 +98,26 @@ def test_a_hub_that_is_down_is_a_failure_not_a_stale_copy(hub, tmp_path):
     with pytest.raises(TriageError, match=r"Cannot download .*500") as raised:
         download_dataset(hub.url, tmp_path)
     assert raised.value.exit_status == 1
+
+
+def test_a_changed_file_that_the_hub_fails_to_send_is_not_read_stale(hub, tmp_path):
+    download_dataset(hub.url, tmp_path)
+    hub.push(DATA | {"categories.json": b"[4]"})
+    answer = hub.answer
+    hub.answer = lambda request: Response(500) if "/resolve/" in request.path else answer(request)
+    with pytest.raises(TriageError, match=r"categories\.json") as raised:
+        download_dataset(hub.url, tmp_path)
+    assert not isinstance(raised.value, UsageError)
+
+
+@pytest.mark.parametrize("status", [401, 403])
+@pytest.mark.parametrize("route", ["/revision/", "/tree/", "/resolve/"])
+def test_a_refusal_names_the_token_and_is_not_worth_a_retry(hub, tmp_path, status, route):
+    answer = hub.answer
+    refusal = Response(status, headers={"X-Error-Message": "Invalid credentials in Authorization header"})
+    hub.answer = lambda request: refusal if route in request.path else answer(request)
+    with pytest.raises(UsageError, match="HF_TOKEN"):
+        download_dataset(hub.url, tmp_path)
 
 
 def test_wrong_requests_name_their_cause(hub, tmp_path):

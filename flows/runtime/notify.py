@@ -3,12 +3,13 @@
 import json
 import logging
 import os
-import urllib.error
-import urllib.request
 from pathlib import Path
+
+import httpx
 
 WEBHOOK_VARIABLE = "CUDA_TRIAGE_WEBHOOK_URL"
 
+_HEADERS = {"Content-Type": "application/json", "User-Agent": "cuda-triage"}
 _TIMEOUT_SECONDS = 10
 _LONGEST_MESSAGE = 1500
 
@@ -23,11 +24,16 @@ def notify_failure(message: str, *, run_id: str | None, data: Path) -> None:
     if not url.lower().startswith(("http://", "https://")):
         logger.warning("%s is not an http:// or https:// address, so no notice was sent.", WEBHOOK_VARIABLE)
         return
+    # These would log the address, which is a secret. An error's text can quote it too.
+    for library in ("httpx", "httpcore"):
+        logging.getLogger(library).setLevel(logging.WARNING)
+    # Not `json=`, which cannot encode a file name that is not UTF-8.
+    body = json.dumps(_notice(message[:_LONGEST_MESSAGE], run_id, data))
     try:
-        _post(url, _notice(message[:_LONGEST_MESSAGE], run_id, data))
+        with httpx.stream("POST", url, content=body, headers=_HEADERS, timeout=_TIMEOUT_SECONDS) as reply:
+            reply.raise_for_status()
     except Exception as error:
-        # An error's text can hold the address, which is a secret.
-        cause = f"HTTP {error.code}" if isinstance(error, urllib.error.HTTPError) else type(error).__name__
+        cause = f"HTTP {reply.status_code}" if isinstance(error, httpx.HTTPStatusError) else type(error).__name__
         logger.warning("The webhook in %s did not take the notice (%s).", WEBHOOK_VARIABLE, cause)
 
 
@@ -36,18 +42,3 @@ def _notice(message: str, run_id: str | None, data: Path) -> dict[str, str | Non
     # Chat services read `text` as markup, and a message can quote the forum.
     inert = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("@", "@\u200b")
     return {"text": inert, "message": message, "run_id": run_id, "data": str(data.absolute())}
-
-
-def _post(url: str, notice: dict[str, str | None]) -> None:
-    # httpx would log the address. This opener also follows no redirect, which would drop the body.
-    opener = urllib.request.OpenerDirector()
-    for handler in (
-        urllib.request.ProxyHandler(),
-        urllib.request.HTTPHandler(),
-        urllib.request.HTTPSHandler(),
-        urllib.request.HTTPErrorProcessor(),
-        urllib.request.HTTPDefaultErrorHandler(),
-    ):
-        opener.add_handler(handler)
-    headers = {"Content-Type": "application/json", "User-Agent": "cuda-triage"}
-    opener.open(urllib.request.Request(url, json.dumps(notice).encode(), headers), timeout=_TIMEOUT_SECONDS).close()

@@ -41,7 +41,7 @@ def test_a_webhook_that_refuses_is_a_warning(webhook, caplog, tmp_path, reply):
     assert len(webhook.requests) == 1
 
 
-@pytest.mark.parametrize("url", ["made-up-secret", "{origin}/made-up-secret and a space"])
+@pytest.mark.parametrize("url", ["made-up-secret", "{origin}:made-up-secret", "{origin}/made-up-secret\tand a tab"])
 def test_a_malformed_address_is_a_warning(webhook, monkeypatch, caplog, tmp_path, url):
     monkeypatch.setenv(WEBHOOK_VARIABLE, url.format(origin=webhook.origin))
     notify_failure("Failed", run_id=None, data=tmp_path)

@@ -2,11 +2,11 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Any
 
 import msgspec
 
-_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _MULTIBYTE_UTF8 = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}")
 _STRICT = msgspec.json.Decoder()
 
@@ -34,25 +34,18 @@ def load_json(data: bytes) -> tuple[Any, str | None]:
 
 
 def _decode_text(data: bytes) -> tuple[str, str | None]:
+    """Files in wider encodings are archived as UTF-8. Windows-1252 is archived as it came, so it is read here."""
     try:
         return data.decode("utf-8", "surrogatepass"), None
     except UnicodeDecodeError as error:
         # Valid UTF-8 beside invalid bytes is damage, not another encoding.
         if not _MULTIBYTE_UTF8.search(data):
-            try:
+            with suppress(UnicodeDecodeError):
                 return data.decode("cp1252"), READ_AS_WINDOWS_1252
-            except UnicodeDecodeError:
-                pass
         raise ValueError(f"byte {error.start} is not valid UTF-8") from None
 
 
 def _without_lone_surrogates(value: Any) -> Any:
-    if isinstance(value, str):
-        if _LONE_SURROGATE.search(value):
-            return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        return value
-    if isinstance(value, list):
-        return [_without_lone_surrogates(item) for item in value]
-    if isinstance(value, dict):
-        return {_without_lone_surrogates(key): _without_lone_surrogates(item) for key, item in value.items()}
-    return value
+    return json.loads(
+        json.dumps(value, ensure_ascii=False).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    )

@@ -1,8 +1,11 @@
 """Reads a plain file as UTF-8, whatever Unicode encoding it has, and names the files that are not JSON."""
 
 import codecs
+import json
 import re
 from collections.abc import Iterator
+from functools import partial
+from itertools import chain
 from typing import IO
 
 from cuda_triage.schemas.limits import MEGABYTE
@@ -10,18 +13,6 @@ from cuda_triage.warehouse.validate.shapes import FORUM_KEYS
 
 CHUNK_BYTES = 4 * MEGABYTE
 
-_BOMS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
-_WIDE_ASCII = {
-    re.compile(rb"(?:[^\0]\0\0\0){2}"): "utf-32-le",
-    re.compile(rb"(?:\0\0\0[^\0]){2}"): "utf-32-be",
-    re.compile(rb"(?:[^\0]\0){2}"): "utf-16-le",
-    re.compile(rb"(?:\0[^\0]){2}"): "utf-16-be",
-}
 _OTHER_FORMATS = {
     re.compile(rb"version https://git-lfs"): "a Git LFS pointer, not the data: run `git lfs pull`",
     re.compile(rb"<\?xml"): "an XML file",
@@ -38,13 +29,13 @@ _TABLE_ROWS = re.compile(rb"[^\r\n]*?([,;\t])")
 
 
 def utf8_chunks(file: IO[bytes]) -> Iterator[bytes]:
-    chunk = file.read(CHUNK_BYTES)
-    encoding = next((name for bom, name in _BOMS.items() if chunk.startswith(bom)), None)
-    encoding = encoding or next((name for start, name in _WIDE_ASCII.items() if start.match(chunk)), None)
-    decoder = codecs.getincrementaldecoder(encoding)("replace") if encoding else None
-    while chunk:
-        yield decoder.decode(chunk).encode() if decoder else chunk
-        chunk = file.read(CHUNK_BYTES)
+    head = file.read(CHUNK_BYTES)
+    chunks = chain([head], iter(partial(file.read, CHUNK_BYTES), b""))
+    encoding = json.detect_encoding(head)
+    # UTF-8 whose first bytes were lost to zeros looks like a wide encoding, but its keys can be read as they are.
+    if encoding.startswith("utf-8") or (encoding.endswith(("-le", "-be")) and FORUM_KEYS.search(head)):
+        return chunks
+    return (text.encode() for text in codecs.iterdecode(chunks, encoding, "replace"))
 
 
 def describe_if_not_json(head: bytes) -> str | None:
@@ -60,7 +51,7 @@ def describe_if_not_json(head: bytes) -> str | None:
     # Forum data after a comment, or after damage, is still forum data.
     if _JSON_START.match(start) or FORUM_KEYS.search(head):
         return None
-    if b"\0" in start:
+    if b"\0" in start or "\ufffd".encode() in start:
         return "a binary file"
     return "a CSV file, not Discourse's JSON" if _is_table(start) else "text that is not JSON"
 

@@ -1,15 +1,11 @@
 """Turns the bytes of a log into plain text, whichever shell or terminal wrote them."""
 
-import codecs
 import re
 
 from cuda_triage.schemas.faults import UsageError
 
-# UTF-32 comes first: its little-endian mark starts with that of UTF-16.
-_MARKS = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-)
+# With code pages among them, one stray byte would garble a whole log of UTF-8.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
 _NOT_TEXT = {
     (b"\x1f\x8b", b"PK\x03\x04", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ"): "compressed. Unpack it first",
     (b"\x89PNG", b"\xff\xd8\xff", b"%PDF-"): "a picture or a PDF. Paste the text of the error",
@@ -22,9 +18,13 @@ def log_text(content: bytes, source: str) -> str:
     for starts, problem in _NOT_TEXT.items():
         if content.startswith(starts):
             raise UsageError(f"{source} is {problem}.")
-    encoding = next((name for marks, name in _MARKS if content.startswith(marks)), "utf-8-sig")
-    # Without its zero bytes, UTF-16 that lacks a mark reads as ASCII, and error messages are ASCII.
-    text = content.decode(encoding, errors="replace").replace("\x00", "")
+    match = None
+    if b"\0" in content:  # Only wide encodings need the library, which is slow to import.
+        from charset_normalizer import from_bytes
+
+        match = from_bytes(content, cp_isolation=_ENCODINGS).best()
+    # A log that two programs wrote may fit no encoding. Without its zero bytes, its ASCII reads in any of them.
+    text = str(match or content.decode("utf-8-sig", "replace")).replace("\0", "").lstrip("\ufeff")
     text = _ESCAPES.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
     if not text.strip():
         raise UsageError(f"{source} is empty. Name a log file, or pipe one in with its errors: `CMD 2>&1 | ...`.")

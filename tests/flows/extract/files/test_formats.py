@@ -113,6 +113,7 @@ def test_same_rows_from_a_file_larger_than_a_batch(tmp_path, expected, monkeypat
     [
         (b"<!DOCTYPE html><html></html>", "HTML page"),
         (b"topic_id,title\n1,Help\n", "CSV file"),
+        (b"\0\0\0\x18ftypmp42", "binary file"),
         (b"", "empty file"),
         (b"\xef\xbb\xbf\r\n", "empty file"),
         (b"[]", "no records"),
@@ -148,6 +149,7 @@ FRAMES = FORMS["zstd frames"]
         (STORED[:-100], [1, 2], "cut off"),
         (STORED[:-4], [1, 2, 3], "cut short"),
         (FRAMES[:-10], [1, 2], "cut short"),
+        (b"\0" * 40 + LINES.encode()[40:], [2, 3], "Not valid JSON"),
         (ARRAY.encode()[:-2], [1, 2, 3], "array never closes"),
         # The JSON is still valid, and wrong. Only the checksum tells.
         (flipped(STORED, STORED.index(b"Made-up")), [], "corrupt"),

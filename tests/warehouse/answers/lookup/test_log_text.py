@@ -13,6 +13,15 @@ def test_any_usual_encoding_gives_the_same_text(encoding):
     assert log_text(LINE.replace("\n", "\r\n").encode(encoding), "log") == LINE
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-32"])
+def test_letters_beyond_ascii_survive(encoding):
+    assert log_text(f"‘café’ {LINE}".encode(encoding), "log") == f"‘café’ {LINE}"
+
+
+def test_a_log_that_powershell_added_to_is_read():
+    assert log_text(b"start\n" * 3 + b"!" + LINE.encode("utf-16"), "log").endswith(LINE)
+
+
 def test_colours_titles_and_progress_bars_are_removed():
     content = b"\x1b]0;title\x07 50%\r\x1b[2K\x1b[0;31mRuntimeError\x1b(B\x1b[m: CUDA error: out of memory\n"
 

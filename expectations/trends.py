@@ -1,16 +1,14 @@
 """Small charts of the figures that drift is judged on, one point a run."""
 
-import base64
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-import pygal
-from pygal.style import Style
+import lets_plot as gg
+from markupsafe import Markup
 
+from cuda_triage.warehouse.answers.drawing import ACCENT, image
 from cuda_triage.warehouse.answers.pages import number, percent
 from cuda_triage.warehouse.answers.reading import Record
-
-_STYLE = Style(background="transparent", plot_background="transparent", colors=("#17558f",), stroke_width=2)
 
 
 def _share(value: float | None) -> str:
@@ -30,7 +28,7 @@ class Trend(NamedTuple):
     first: str
     last: str
     runs: int
-    image: str
+    image: Markup
 
 
 def trend_charts(runs: Sequence[Record]) -> list[Trend]:
@@ -40,15 +38,16 @@ def trend_charts(runs: Sequence[Record]) -> list[Trend]:
     for column, (title, show) in _FIGURES.items():
         values = [run[column] for run in charted if run[column] is not None]
         if len(values) > 1:
-            trends.append(Trend(title, show(values[0]), show(values[-1]), len(values), _sparkline(values)))
+            first, last = show(values[0]), show(values[-1])
+            trends.append(
+                Trend(title, first, last, len(values), _sparkline(f"{title}: from {first} to {last}", values))
+            )
     return trends
 
 
-def _sparkline(values: list[float]) -> str:
+def _sparkline(description: str, values: list[float]) -> Markup:
     """The scale starts at zero, so that a small wobble looks small."""
-    chart = pygal.Line(
-        style=_STYLE, js=[], width=240, height=56, margin=5, range=(0, max(values) or 1), dots_size=2.5,
-        show_legend=False, show_x_labels=False, show_y_labels=False, spacing=0,
-    )  # fmt: skip
-    chart.add("", values)
-    return "data:image/svg+xml;base64," + base64.b64encode(chart.render()).decode()
+    points, top = gg.aes(list(range(len(values))), values), max(values) or 1
+    marks = gg.geom_line(points, color=ACCENT, size=0.9) + gg.geom_point(points, color=ACCENT, size=2)
+    axes = gg.coord_cartesian(ylim=[-0.12 * top, 1.12 * top]) + gg.theme(axis="blank", panel_grid_major="blank")
+    return image(description, 240, 56, marks, axes)

@@ -2,148 +2,150 @@
 
 import math
 from collections.abc import Sequence
-from datetime import date
-from itertools import groupby
 
+import lets_plot as gg
 from markupsafe import Markup
 
+from cuda_triage.warehouse.answers.drawing import ACCENT, FONT, INK, image
 from cuda_triage.warehouse.answers.pages import number, percent
 from cuda_triage.warehouse.answers.reading import Record
 from cuda_triage.warehouse.answers.report.facts import Family
-from cuda_triage.warehouse.answers.report.plot import Plot, Point, Ticks, round_ticks
 from cuda_triage.warehouse.answers.wording import clip, quarter
 
 NARROW = 340
 
-_HOURS = ((0.1, "6 min"), (1, "1 hour"), (24, "1 day"), (168, "1 week"), (720, "30 days"), (8766, "1 year"))
-_PIXELS_A_STEP = 5
+# The legends in resolution.css have the same colours.
+_INFERRED, _WORKED, _FAILED, _VOLUME = "#86b7e0", "#1f8a5b", "#e5b0a8", "#6b7a8c"
+_SERIES = (ACCENT, "#d55e00", "#009e73", "#b8569b", "#c99700", "#5b6673")
+_HOURS = {"6 min": 0.1, "1 hour": 1, "1 day": 24, "1 week": 168, "30 days": 720, "1 year": 8766}
+_STEPS_A_DECADE = 20
+_BAND = gg.aes("x", ymin="low", ymax="high")
+_NO_UPRIGHT_GRID = gg.theme(panel_grid_major_x="blank", plot_inset=[2, 14, 0, 0])
 
 
 def volumes(families: Sequence[Family], width: int) -> Markup:
     counts = [family.resolution["topics"] for family in families]
-    plot = _rows("Topics by error family", [family.title for family in families], width, _count_ticks(max(counts)))
-    plot.line("bar volume", *([(0, -row), (count, -row)] for row, count in enumerate(counts)))
-    plot.dots("values", [((count, -row), number(count)) for row, count in enumerate(counts)])
-    return plot.svg()
+    titles, labels = [family.title for family in families], list(map(number, counts))
+    return _bars("Topics by error family", width, titles, labels, {_VOLUME: counts})
 
 
 def solved_rates(families: Sequence[Family], width: int) -> Markup:
-    ticks = _percent_ticks([0, 0.25, 0.5, 0.75, 1])
-    plot = _rows("Share solved by error family, ticked and inferred", [f.title for f in families], width, ticks)
-    for is_small, faint, mark in ((False, "", ""), (True, " faint", "*")):
-        rows = {-row: f.resolution for row, f in enumerate(families) if f.resolution["is_small_sample"] == is_small}
-        for css_class, start, end in (
-            ("bar ticked", "", "accepted_rate"),
-            ("bar inferred", "accepted_rate", "solved_rate"),
-            ("whisker", "solved_rate_low", "solved_rate_high"),
-        ):
-            plot.line(css_class + faint, *([(r.get(start, 0), y), (r[end], y)] for y, r in rows.items()))
-        plot.dots(
-            "values", [((r["solved_rate_high"], y), percent(r["solved_rate"]) + mark) for y, r in rows.items()]
-        )
-    return plot.svg()
+    accepted, solved, low, high, is_small = (
+        [family.resolution[column] for family in families]
+        for column in ("accepted_rate", "solved_rate", "solved_rate_low", "solved_rate_high", "is_small_sample")
+    )
+    labels = [percent(rate) + "*" * small for rate, small in zip(solved, is_small, strict=True)]
+    titles, bars = [family.title for family in families], {_INFERRED: solved, ACCENT: accepted}
+    return _bars("Share solved by error family", width, titles, labels, bars, (low, high))
 
 
 def fixes(family: Family) -> Markup:
-    rows = dict(enumerate(family.most_worked))
-    tried = {row: fix["worked"] + fix["failed"] for row, fix in rows.items()}
-    titles = [fix["fix_title"].partition(":")[0] for fix in rows.values()]
-    plot = _rows(f"{family.title}: fixes that worked", titles, NARROW, _count_ticks(max(tried.values())))
-    plot.room_right = 80
-    plot.line("bar worked", *([(0, -row), (fix["worked"], -row)] for row, fix in rows.items()))
-    plot.line("bar failed", *([(fix["worked"], -row), (tried[row], -row)] for row, fix in rows.items()))
-    plot.dots("values", [((tried[row], -row), f"{fix['worked']:,} of {tried[row]:,}") for row, fix in rows.items()])
-    return plot.svg()
+    rows = family.most_worked
+    titles = [fix["fix_title"].partition(":")[0] for fix in rows]
+    labels = [f"{fix['worked']:,} of {fix['worked'] + fix['failed']:,}" for fix in rows]
+    bars = {_FAILED: [fix["worked"] + fix["failed"] for fix in rows], _WORKED: [fix["worked"] for fix in rows]}
+    return _bars(f"{family.title}: fixes that worked", NARROW, titles, labels, bars)
 
 
 def curves(families: Sequence[Family], width: int, height: int) -> Markup:
+    lines = [_line(_staircase(family.curve), colour) for family, colour in zip(families, _SERIES, strict=False)]
     highest = max(row["solved_share"] for family in families for row in family.curve)
-    plot = _time_plot("Share solved over time, by family", width, height, round_ticks(max(highest, 0.1), 5))
-    for place, family in reversed(list(enumerate(families))):
-        plot.line(f"curve series-{place}", _steps(family.curve, "solved_share", width))
-    return plot.svg()
+    axes = _time_axes(width, math.ceil(max(highest, 0.1) * 10) / 10)
+    return image("Share solved over time, by family", width, height, *reversed(lines), axes)
 
 
 def curve(family: Family) -> Markup:
-    plot = _time_plot(f"{family.title}: share solved over time", NARROW, 170, [0, 0.25, 0.5, 0.75, 1])
-    plot.line("band", _steps(family.curve, "solved_share_high") + _steps(family.curve, "solved_share_low")[::-1])
-    plot.line("curve series-0", _steps(family.curve, "solved_share"))
-    return plot.svg()
+    steps = _staircase(family.curve)
+    description = f"{family.title}: share solved over time"
+    return image(description, NARROW, 170, _band(steps), _line(steps), _time_axes(NARROW, 1))
 
 
 def trend(family: Family, scaled_with: Sequence[Family] = ()) -> Markup:
     """Thin periods do not set the scale, if there are others: one topic of two would flatten all the rest."""
     rows = [row for other in scaled_with or [family] for row in other.trend]
-    highest = max(row["share_high"] for row in [row for row in rows if not row["is_small_sample"]] or rows)
-    y_ticks = _percent_ticks([tick for tick in round_ticks(highest) if tick <= 1])
-    top = y_ticks[-1][0]
-    first, last = _year(family.trend[0]["period"]), _year(family.trend[-1]["period"])
-    x_ticks = _period_ticks([row["period"] for row in family.trend])
-    plot = Plot(f"{family.title}: share of all topics", NARROW, 170, x_ticks, y_ticks, x_range=(first, last))
-
-    def points(rows: Sequence[Record], column: str) -> list[Point]:
-        return [(_year(row["period"]), min(row[column], top)) for row in rows]
-
-    plot.line("band", points(family.trend, "share_high") + points(family.trend, "share_low")[::-1])
-    # The line breaks at a share that is off the scale, rather than pass where it is not.
-    runs = [list(run) for fits, run in groupby(family.trend, lambda row: row["share"] <= top) if fits]
-    plot.line("curve series-0", *(points(run, "share") for run in runs))
-    doubtful = [row for run in runs for row in run if len(run) == 1 or row["is_partial"] or row["is_small_sample"]]
-    plot.dots("hollow", [(point, "") for point in points(doubtful, "share")])
-    return plot.svg()
+    top = max(row["share_high"] for row in [row for row in rows if not row["is_small_sample"]] or rows)
+    x = [row["period"].year + (row["period"].month - 1) / 12 for row in family.trend]
+    columns = {"y": "share", "low": "share_low", "high": "share_high"}
+    data = {"x": x} | {name: [row[column] for row in family.trend] for name, column in columns.items()}
+    doubtful = [place for place, row in enumerate(family.trend) if row["is_partial"] or row["is_small_sample"]]
+    ringed = gg.aes([x[place] for place in doubtful], [data["y"][place] for place in doubtful])
+    rings = [gg.geom_point(ringed, shape=21, size=2.5, color=ACCENT, fill="white")] if doubtful else []
+    years = range(math.ceil(x[0]), math.floor(x[-1]) + 1)
+    marks = {quarter(family.trend[end]["period"]): x[end] for end in (0, -1)}
+    if len(years) > 1:
+        marks = {str(year): year for year in years[:: math.ceil(len(years) / 6)]}
+    axes = gg.scale_x_continuous(breaks=marks, expand=[0.04]) + _share_axis(top)
+    return image(f"{family.title}: share of all topics", NARROW, 170, _band(data), _line(data), *rings, axes)
 
 
-def _rows(description: str, titles: Sequence[str], width: int, x_ticks: Ticks) -> Plot:
-    """Row n lies at y = -n. Its title stands beside it or, where there is no room for that, above it."""
-    if width > NARROW:
-        y_ticks = [(-row, clip(title, 36)) for row, title in enumerate(titles)]
-        plot = Plot(description, width, 26 * len(titles) + 28, x_ticks, y_ticks, kind="rows")
-        plot.y_range = (0.5 - len(titles), 0.5)
+def _bars(
+    subject: str,
+    width: int,
+    titles: list[str],
+    labels: list[str],
+    bars: dict[str, list[float]],
+    interval: tuple[list[float], list[float]] | None = None,
+) -> Markup:
+    """A row a title. `bars` holds lengths by colour, the longest first; with an `interval`, they are shares."""
+    is_wide, rows = width > NARROW, [-place for place in range(len(titles))]
+    ends = interval[1] if interval else next(iter(bars.values()))
+    full = 1 if interval else max(ends)
+    text = {"hjust": 0, "size": 6, "color": INK, "family": FONT}
+    bar = {"stat": "identity", "orientation": "y", "size": 0, "width": 0.62 if is_wide else 0.28}
+    parts = [gg.geom_bar(gg.aes(lengths, rows), fill=colour, **bar) for colour, lengths in bars.items()]
+    if interval:
+        parts.append(gg.geom_linerange(gg.aes(y=rows, xmin=interval[0], xmax=ends), color=INK, size=0.7))
+    parts.append(gg.geom_text(gg.aes(ends, rows, label=labels), nudge_x=full / 60, **text))
+    if is_wide:
+        parts.append(gg.scale_y_continuous(breaks=rows, labels=[clip(title, 36) for title in titles]))
     else:
-        plot = Plot(description, width, 36 * len(titles) + 28, x_ticks, [], kind="rows thin")
-        plot.y_range = (0.7 - len(titles), 0.7)
-        plot.dots("titles", [((0, -row), clip(title, 52)) for row, title in enumerate(titles)])
-    plot.room_right = 42
-    return plot
+        above = gg.aes(y=rows, label=[clip(title, 51) for title in titles])
+        parts.append(gg.geom_text(above, x=0, nudge_y=0.38, **text))
+    step = 0.25 if interval else _round_step(full)
+    breaks = [step * place for place in range(int(full / step) + 1)]
+    parts += [
+        gg.scale_x_continuous(breaks=breaks, format=".0%" if interval else ",d"),
+        gg.coord_cartesian([-full / 50, full * (1.1 + max(map(len, labels)) / 40)], [rows[-1] - 0.45, 0.65]),
+        gg.theme(panel_grid_major_y="blank", axis_text_y=gg.element_text(color=INK) if is_wide else "blank"),
+    ]
+    description = f"{subject}. " + "; ".join(map(": ".join, zip(titles, labels, strict=True)))
+    return image(description, width, (26 if is_wide else 36) * len(rows) + 34, *parts)
 
 
-def _time_plot(description: str, width: int, height: int, shares: Sequence[float]) -> Plot:
-    x_ticks = [(math.log10(hours), label) for hours, label in _HOURS if width > NARROW or hours != 168]
-    return Plot(description, width, height, x_ticks, _percent_ticks(shares), room_right=18)
+def _round_step(count: float) -> int:
+    """Left to itself, the axis would mark halves of a topic."""
+    power: int = 10 ** (len(str(math.ceil(count / 5))) - 1)
+    return next(size * power for size in (1, 2, 5, 10) if count <= 5 * size * power)
 
 
-def _steps(curve: Sequence[Record], column: str, width: int = NARROW) -> list[Point]:
-    """The curve as a staircase on a log scale, with at most one step for every few pixels."""
-    start, end = math.log10(_HOURS[0][0]), math.log10(_HOURS[-1][0])
-    last_in_slot: dict[int, Point] = {}
-    for row in curve:
-        at = math.log10(max(row["hours"], _HOURS[0][0]))
-        if at <= end:
-            share = row["solved_share"] if row[column] is None else row[column]
-            last_in_slot[math.ceil((at - start) / (end - start) * width / _PIXELS_A_STEP)] = (at, share)
-    points: list[Point] = [(start, 0)]
-    for at, share in last_in_slot.values():
-        # A low step right after another looks the same without its corner.
-        has_corner = share - points[-1][1] > 0.02 or at - points[-1][0] > 0.15
-        points += [(at, points[-1][1]), (at, share)] if has_corner else [(at, share)]
-    return [*points, (end, points[-1][1])] if curve[-1]["hours"] > _HOURS[-1][0] else points
+def _staircase(curve: Sequence[Record]) -> Record:
+    """Both corners of each step, for as many steps as the eye can tell apart."""
+    start, end = _HOURS["6 min"], _HOURS["1 year"]
+    shown = (row for row in curve if row["hours"] <= end)
+    last_in_slot = {math.ceil(math.log10(max(row["hours"], start)) * _STEPS_A_DECADE): row for row in shown}
+    corners = [(start, 0.0, 0.0, 0.0)]
+    for row in last_in_slot.values():
+        hours, share = max(row["hours"], start), row["solved_share"]
+        low, high = (share if row[key] is None else row[key] for key in ("solved_share_low", "solved_share_high"))
+        corners += [(hours, *corners[-1][1:]), (hours, share, low, high)]
+    if curve[-1]["hours"] > end:
+        corners.append((end, *corners[-1][1:]))
+    return dict(zip(("x", "y", "low", "high"), map(list, zip(*corners, strict=True)), strict=True))
 
 
-def _count_ticks(highest: int) -> Ticks:
-    return [(tick, number(tick)) for tick in round_ticks(highest, 5, least_step=1)]
+def _line(data: Record, colour: str = ACCENT) -> object:
+    return gg.geom_path(gg.aes("x", "y"), data=data, color=colour, size=0.9)
 
 
-def _percent_ticks(shares: Sequence[float]) -> Ticks:
-    return [(share, f"{round(share * 100, 6):g}%") for share in shares]
+def _band(data: Record) -> object:
+    return gg.geom_ribbon(_BAND, data=data, fill=_INFERRED, alpha=0.35, size=0)
 
 
-def _period_ticks(periods: Sequence[date]) -> Ticks:
-    first, last = _year(periods[0]), _year(periods[-1])
-    years = range(math.ceil(first), math.floor(last) + 1)
-    if len(years) >= 2:
-        return [(year, str(year)) for year in years[:: math.ceil(len(years) / 6)]]
-    return [(_year(period), quarter(period)) for period in (periods[0], periods[-1])]
+def _time_axes(width: int, top: float) -> object:
+    marks = {label: hours for label, hours in _HOURS.items() if width > NARROW or label != "1 week"}
+    return gg.scale_x_log10(breaks=marks, limits=[0.09, 10_000], expand=[0]) + _share_axis(top)
 
 
-def _year(period: date) -> float:
-    return period.year + (period.month - 1) / 12
+def _share_axis(top: float) -> object:
+    limits = gg.coord_cartesian(ylim=[-0.03 * top, 1.03 * top])
+    return gg.scale_y_continuous(format="~%", expand=[0]) + limits + _NO_UPRIGHT_GRID

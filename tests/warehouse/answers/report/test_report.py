@@ -1,5 +1,7 @@
+import base64
 import re
-from datetime import datetime
+from datetime import date, datetime
+from types import SimpleNamespace
 
 import duckdb
 import msgspec
@@ -8,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from cuda_triage.schemas.faults import TriageError
 from cuda_triage.warehouse.answers.accuracy import Accuracy, Figure, Measure
-from cuda_triage.warehouse.answers.report import write_resolution_report
+from cuda_triage.warehouse.answers.report import charts, write_resolution_report
 from tests.support.tables import Tables
 
 
@@ -71,35 +73,57 @@ def test_priorities_rank_by_unsolved_topics_and_each_family_has_a_section(page):
     assert "Half solved after not reached" in words(page, "#family-nccl")
 
 
-def coordinates(path):
-    numbers = [float(number) for number in re.findall(r"-?[\d.]+", path.attributes["d"])]
-    return list(zip(numbers[::2], numbers[1::2], strict=True))
+def drawing(image):
+    return LexborHTMLParser(base64.b64decode(image.attributes["src"].partition(",")[2]))
+
+
+def shares(chart, axis):
+    """Turns a coordinate into a share, by the grid lines at 0% and 100%."""
+    grid = [float(line.attributes[f"{axis}1"]) for line in chart.css('line[stroke="rgb(221,226,232)"]')]
+    return lambda at: round((float(at) - grid[0]) / (grid[-1] - grid[0]), 2)
 
 
 def test_bars_and_curves_are_drawn_where_their_axes_say(page):
-    bars = page.css("#volume .wide svg")[1]
-    zero, *_, full = [coordinates_of_guide(guide)[0] for guide in bars.css(".axis.x .guides path")]
-    ends = [
-        (coordinates(bars.css_first(f".{kind} path"))[-1][0] - zero) / (full - zero)
-        for kind in ("ticked", "inferred")
+    bars = drawing(page.css("#volume .wide img")[1])
+    share = shares(bars, "x")
+    ends = [share(float(bar.attributes["x"]) + float(bar.attributes["width"])) for bar in bars.css("rect[fill]")]
+    assert ends == [0.1, 0.75, 0.1, 0.5]  # Solved, then accepted, each from the bottom row up.
+
+    curve = drawing(page.css_first("#family-out_of_memory img"))
+    line = curve.css_first('path[stroke="rgb(23,85,143)"]').attributes["d"]
+    assert set(map(shares(curve, "y"), re.findall(r"[\d.]+", line)[1::2])) == {0, 0.5, 0.75}
+
+
+def test_bars_are_spelled_out_for_those_who_cannot_see_them(page):
+    assert [chart.attributes["alt"] for chart in page.css("#volume .wide img")] == [
+        "Topics by error family. Out of memory: 80; nccl: 40",
+        "Share solved by error family. Out of memory: 75%; nccl: 10%",
     ]
-    assert ends == pytest.approx([0.5, 0.75], abs=0.005)
-
-    curve = page.css_first("#family-out_of_memory svg")
-    bottom, *_, top = [coordinates_of_guide(guide)[1] for guide in curve.css(".axis.y .guides path")]
-    heights = {round((bottom - y) / (bottom - top), 2) for _, y in coordinates(curve.css_first(".curve path"))}
-    assert heights == {0, 0.5, 0.75}
 
 
-def coordinates_of_guide(path):
-    return [float(number) for number in re.findall(r"-?[\d.]+", path.attributes["d"])]
+@pytest.mark.parametrize("is_small", [False, True])
+def test_figures_off_the_scale_are_drawn_without_a_word(capfd, is_small):
+    period = {"share": 0.1, "share_low": 0, "share_high": 0.2, "is_partial": None, "is_small_sample": False}
+    step = {"solved_share": 1, "solved_share_low": None, "solved_share_high": None}
+    family = SimpleNamespace(
+        title="nccl",
+        trend=[
+            period | {"period": date(2023, 1, 1)},
+            period | {"period": date(2023, 4, 1), "share": 0.9, "share_high": 1, "is_small_sample": is_small},
+        ],
+        curve=[step | {"hours": hours} for hours in (0, 20_000)],
+    )
+
+    for image, label in ((charts.trend(family), "Q2 2023"), (charts.curve(family), "1 year")):
+        assert label in drawing(LexborHTMLParser(image).css_first("img")).text()
+    assert capfd.readouterr() == ("", "")
 
 
 def test_an_empty_warehouse_says_so(tmp_path):
     page = render(Tables(), tmp_path)
 
     assert "holds no topics yet" in words(page)
-    assert page.css("svg") == []
+    assert page.css("img") == []
 
 
 def test_a_forum_without_gpu_errors_says_so(tmp_path):

@@ -28,8 +28,8 @@ def category_records() -> list[Json]:
 
 
 def listing_row(topic: SampleTopic) -> Json:
-    ticked = any(post.ticked for post in topic.posts)
-    return _summary(topic) | {"bumped_at": _stamp(_post_times(topic)[-1]), "has_accepted_answer": ticked}
+    is_solved = any(post.accepted for post in topic.posts)
+    return _summary(topic) | {"bumped_at": _stamp(_post_times(topic)[-1]), "has_accepted_answer": is_solved}
 
 
 def topic_record(topic: SampleTopic, forum: list[SampleTopic]) -> Json:
@@ -106,7 +106,7 @@ def _post_record(topic: SampleTopic, number: int, forum: list[SampleTopic]) -> J
         "deleted_at": None,
         "user_deleted": False,
         "wiki": False,
-        "accepted_answer": post.ticked,
+        "accepted_answer": post.accepted,
     }
     if post.action:
         record["action_code"] = post.action

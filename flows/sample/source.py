@@ -17,7 +17,7 @@ class SamplePost(msgspec.Struct, forbid_unknown_fields=True):
     to: int | None = None
     """The number of the post that it answers."""
     likes: int = 0
-    ticked: bool = False
+    accepted: bool = False
     quote: tuple[int, str] | None = None
     """A post's number, and the words quoted from it."""
     preview: tuple[str, str] | None = None

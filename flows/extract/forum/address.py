@@ -34,17 +34,10 @@ def forum_base_url(url: str) -> str:
     return root + path
 
 
-def is_same_origin(url: str, other: str) -> bool:
-    """Whether scheme, host and port agree. An address with a user name agrees with none."""
-    origin = _origin(url)
-    return origin is not None and origin == _origin(other)
-
-
-def _origin(url: str) -> tuple[str, str, int] | None:
+def is_same_origin(url: str, forum: str) -> bool:
+    """Whether the address has the forum's scheme, host and port and, like the forum's, no user name."""
     try:
-        parts = urlsplit(url)
-        if parts.scheme not in _DEFAULT_PORTS or not parts.hostname or parts.username is not None:
-            return None
-        return parts.scheme, parts.hostname, parts.port or _DEFAULT_PORTS[parts.scheme]
-    except ValueError:
-        return None
+        pair = urlsplit(url), urlsplit(forum)
+        return len({(u.scheme, u.username, u.hostname, u.port or _DEFAULT_PORTS[u.scheme]) for u in pair}) == 1
+    except (ValueError, KeyError):
+        return False

@@ -11,15 +11,13 @@ from cuda_triage.flows.extract.forum.credentials import find_credentials
 from cuda_triage.flows.extract.forum.deletions import doubt_about
 from cuda_triage.flows.extract.forum.discovery import discover
 from cuda_triage.flows.extract.forum.fetching import Fetcher, Harvest
-from cuda_triage.flows.extract.forum.holdings import read_holdings
 from cuda_triage.flows.extract.forum.options import CrawlOptions
 from cuda_triage.flows.extract.forum.pacing import Limits
 from cuda_triage.flows.extract.forum.plan import make_plan
+from cuda_triage.flows.extract.forum.stored import read_stored
 from cuda_triage.flows.extract.forum.summary import CrawlSummary
 from cuda_triage.flows.extract.inbox import Inbox
 from cuda_triage.schemas.faults import TriageError
-
-__all__ = ["CrawlSummary", "crawl_forum", "forum_base_url"]
 
 _FAILURES_NAMED = 5
 
@@ -35,16 +33,16 @@ def crawl_forum(url: str, options: CrawlOptions, inbox: Inbox, limits: Limits | 
     # httpx logs a line for every request, which would bury the rest.
     logging.getLogger("httpx").setLevel(logging.WARNING)
 
-    holdings = read_holdings(inbox, forum)
+    stored = read_stored(inbox, forum)
     batcher = Batcher(forum, inbox, limits.clock)
     with closing(ForumClient(forum, options.rate, credentials, limits, inbox.count_requests)) as client:
         _read_robots(client)
         try:
-            found = discover(client, batcher, options, holdings, inbox.show_progress)
+            found = discover(client, batcher, options, stored, inbox.show_progress)
             batcher.flush()
-            plan = make_plan(found, holdings, options.refresh_share, datetime.now(UTC))
+            plan = make_plan(found, stored, options.refresh_share, datetime.now(UTC))
             logger.info("Found %d topics, of which %d are due.", len(found.topic_ids), len(plan.reasons))
-            fetcher = Fetcher(client, batcher, found, holdings, plan)
+            fetcher = Fetcher(client, batcher, found, stored, plan)
             harvest = fetcher.fetch_planned(options, inbox.show_progress)
         finally:
             batcher.flush()
@@ -63,7 +61,7 @@ def crawl_forum(url: str, options: CrawlOptions, inbox: Inbox, limits: Limits | 
         failed={str(topic_id): cause for topic_id, cause in harvest.failed.items()},
         gone=len(gone),
         left_for_later=harvest.left_for_later,
-        replies_resumed=holdings.replies_resumed,
+        replies_resumed=stored.replies_resumed,
         requests=client.sent,
         requests_throttled=client.throttled,
         warnings=[*found.warnings, *_harvest_warnings(harvest), *filter(None, [doubt])],

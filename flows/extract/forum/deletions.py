@@ -16,6 +16,6 @@ def doubt_about(harvest: Harvest, plan: Plan, found: Discovery) -> str | None:
     if found.listed and expected <= plan.plausible_losses:
         return None
     return (
-        f"About {expected:,.0f} of {plan.alive:,} held topics have vanished at once, which looks like a block or a "
-        "lost permission, so none is marked as gone. If they were deleted, run again with --accept-deletions."
+        f"About {expected:,.0f} of {plan.alive:,} stored topics have vanished at once, which looks like a block or "
+        "a lost permission, so none is marked as gone. If they were deleted, run again with --accept-deletions."
     )

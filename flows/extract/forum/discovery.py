@@ -8,12 +8,12 @@ from datetime import datetime, timedelta
 from cuda_triage.flows.extract.forum.batches import Batcher
 from cuda_triage.flows.extract.forum.categories import Categories, choose_categories, fetch_categories, slug_path
 from cuda_triage.flows.extract.forum.client import ForumClient
-from cuda_triage.flows.extract.forum.holdings import Holdings
 from cuda_triage.flows.extract.forum.listings import EnoughListed, Lister
 from cuda_triage.flows.extract.forum.options import CrawlOptions
 from cuda_triage.flows.extract.forum.pages import PageQuery
 from cuda_triage.flows.extract.forum.replies import ListedTopic, ListingPage, in_utc
 from cuda_triage.flows.extract.forum.sitemap import read_sitemap
+from cuda_triage.flows.extract.forum.stored import Stored
 
 ShowProgress = Callable[[str, int, int | None], None]
 
@@ -44,7 +44,7 @@ class Discovery:
 
 
 def discover(
-    client: ForumClient, batcher: Batcher, options: CrawlOptions, holdings: Holdings, show_progress: ShowProgress
+    client: ForumClient, batcher: Batcher, options: CrawlOptions, stored: Stored, show_progress: ShowProgress
 ) -> Discovery:
     categories = fetch_categories(client, batcher)
     scope = choose_categories(categories, options.categories) if options.categories else categories
@@ -62,13 +62,11 @@ def discover(
     def on_page(page: ListingPage, listed: int) -> None:
         total = found.topics_reported
         show_progress("Listing topics", listed, total and max(total, listed))
-        new.update(
-            row.topic_id for row in page.rows if holdings.is_unknown(row.topic_id) and _is_wanted(row, since)
-        )
+        new.update(row.topic_id for row in page.rows if stored.is_unknown(row.topic_id) and _is_wanted(row, since))
         if options.max_topics is not None and len(new) >= options.max_topics + _SPARE_TOPICS:
             raise EnoughListed
 
-    lister = Lister(client, batcher, holdings.listing_pages, on_page)
+    lister = Lister(client, batcher, stored.listing_pages, on_page)
     try:
         found.is_whole = _read_listings(lister, categories, scope, since, is_scoped=bool(options.categories))
     except EnoughListed:
@@ -143,6 +141,6 @@ def _coverage_warnings(found: Discovery, obstacle: str | None) -> list[str]:
     if found.sitemap:
         return [
             f"The listings could not be read to their end{cause}. {len(found.sitemap):,} topics are known from the "
-            "sitemap alone, and a tick on one of those arrives only with the refresh share."
+            "sitemap alone, and an answer accepted on one of those arrives only with the refresh share."
         ]
     return [f"Coverage may be short: the listings could not be read to their end{cause}."]

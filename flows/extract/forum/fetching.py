@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from cuda_triage.flows.extract.forum.batches import Batcher
 from cuda_triage.flows.extract.forum.client import DisallowedError, ForumClient, RequestError
 from cuda_triage.flows.extract.forum.discovery import Discovery, ShowProgress
-from cuda_triage.flows.extract.forum.holdings import Holdings
 from cuda_triage.flows.extract.forum.options import CrawlOptions
 from cuda_triage.flows.extract.forum.plan import Plan, Reason
+from cuda_triage.flows.extract.forum.stored import Stored
 from cuda_triage.flows.extract.forum.topics import NoSuchTopicError, fetch_snapshot, fetch_topic
 from cuda_triage.schemas.faults import TriageError
 
@@ -25,7 +25,7 @@ class Harvest:
     fetched: dict[int, Reason] = field(default_factory=dict)
     failed: dict[int, str] = field(default_factory=dict)
     vanished: list[int] = field(default_factory=list)
-    """Held, in no listing, and denied by the forum."""
+    """Stored, in no listing, and denied by the forum."""
     disallowed: int = 0
     left_for_later: int = 0
 
@@ -39,7 +39,7 @@ class Fetcher:
     client: ForumClient
     batcher: Batcher
     found: Discovery
-    holdings: Holdings
+    stored: Stored
     plan: Plan
     harvest: Harvest = field(default_factory=Harvest)
     _last_served: list[int] = field(default_factory=list)
@@ -87,9 +87,9 @@ class Fetcher:
             self._fail(topic_id, str(error))
         else:
             self._last_served = [topic_id]
-            held = self.holdings.topics.get(topic_id)
+            earlier = self.stored.topics.get(topic_id)
             # Beside older copies of its later posts, a part would pass for the whole and not be tried again.
-            if not (topic.is_cut_off and held and held.is_complete):
+            if not (topic.is_cut_off and earlier and earlier.is_complete):
                 self.batcher.add(topic.replies)
             if topic.shortfall:
                 self._fail(topic_id, topic.shortfall)

@@ -1,6 +1,6 @@
 """Reads a topic listing to its end, past page caps and shifting pages."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import count
@@ -128,7 +128,8 @@ class Lister:
     def _read_seams(self, route: PageQuery) -> None:
         """A deletion during the walk slides a row onto a page already read. Its id lies between the two pages."""
         ids, self._seam_ids = sorted(self._seam_ids - self.rows.keys()), set()
-        for chunk in _chunks(ids):
+        for start in range(0, len(ids), _IDS_A_REQUEST):
+            chunk = tuple(ids[start : start + _IDS_A_REQUEST])
             page = self._read(replace(route, topic_ids=chunk))
             if page is None or any(row.topic_id not in chunk and not row.is_pinned for row in page.rows):
                 return
@@ -193,7 +194,3 @@ def _is_after(row: ListedTopic, time: datetime) -> bool:
 def _ids_between(one: ListedTopic, other: ListedTopic) -> range:
     low, high = sorted((one.topic_id, other.topic_id))
     return range(low + 1, high) if high - low <= _WIDEST_SEAM else range(0)
-
-
-def _chunks(ids: list[int]) -> Iterator[tuple[int, ...]]:
-    return (tuple(ids[start : start + _IDS_A_REQUEST]) for start in range(0, len(ids), _IDS_A_REQUEST))

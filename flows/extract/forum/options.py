@@ -17,7 +17,7 @@ class CrawlOptions:
     """Only topics with activity from this time on. Without a zone, it is UTC."""
     max_topics: int | None = None
     refresh_share: float = 0.02
-    """The share of held topics that is fetched again although nothing shows a change."""
+    """The share of stored topics that is fetched again although nothing shows a change."""
     api_key_block: str | None = None
     """The name of a Prefect Secret block. Never the key itself, since Prefect records parameters."""
     accept_deletions: bool = False

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -35,13 +36,13 @@ class Pacer:
         self.interval = interval
         self._limits = limits
         self._last_sent = -math.inf
-        self._held_until = -math.inf
+        self._paused_until = -math.inf
 
     def hold_off(self, seconds: float) -> None:
-        self._held_until = self._limits.clock() + seconds
+        self._paused_until = self._limits.clock() + seconds
 
     def wait_turn(self) -> None:
-        wait = max(self._last_sent + self.interval, self._held_until) - self._limits.clock()
+        wait = max(self._last_sent + self.interval, self._paused_until) - self._limits.clock()
         if wait > 0:
             self._limits.sleep(wait)
         self._last_sent = self._limits.clock()
@@ -50,26 +51,18 @@ class Pacer:
 def wait_asked(headers: httpx.Headers, body: bytes) -> float | None:
     """The longest wait that a reply names, in Retry-After or in its JSON. The body may be anything."""
     extras = typed((read_object(body) or {}).get("extras"), dict) or {}
-    header = headers.get("Retry-After")
-    waits = (_seconds(extras.get("wait_seconds")), _seconds(header), _seconds_until(header, headers.get("Date")))
-    return max((wait for wait in waits if wait is not None and wait > 0), default=None)
+    header, waits = headers.get("Retry-After", ""), []
+    for seconds in (extras.get("wait_seconds"), header):
+        with suppress(ValueError):
+            waits.append(float(str(seconds)))
+    if until := _http_date(header):
+        # Measured on the server's clock, which may not agree with ours.
+        waits.append((until - (_http_date(headers.get("Date", "")) or datetime.now(UTC))).total_seconds())
+    return max((wait for wait in waits if wait > 0), default=None)
 
 
-def _seconds(value: object) -> float | None:
+def _http_date(text: str) -> datetime | None:
     try:
-        return float(str(value))
-    except ValueError:
-        return None
-
-
-def _seconds_until(date: str | None, server_now: str | None) -> float | None:
-    # Measured on the server's clock, which may not agree with ours.
-    until = _http_date(date)
-    return (until - (_http_date(server_now) or datetime.now(UTC))).total_seconds() if until else None
-
-
-def _http_date(text: str | None) -> datetime | None:
-    try:
-        return in_utc(parsedate_to_datetime(text)) if text else None
+        return in_utc(parsedate_to_datetime(text))
     except (ValueError, OverflowError):
         return None

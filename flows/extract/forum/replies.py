@@ -8,6 +8,8 @@ from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
+from cuda_triage.warehouse.validate.times import parse_time
+
 Json = dict[str, Any]
 T = TypeVar("T")
 
@@ -28,8 +30,8 @@ class TopicState:
     is_closed: bool | None
     tags: frozenset[str] | None
 
-    def contradicts(self, held: "TopicState") -> bool:
-        stated = ((getattr(self, name), getattr(held, name)) for name in _STATE_FIELDS)
+    def contradicts(self, other: "TopicState") -> bool:
+        stated = ((getattr(self, name), getattr(other, name)) for name in _STATE_FIELDS)
         return any(listed is not None and listed != stored for listed, stored in stated)
 
 
@@ -76,13 +78,6 @@ def as_id(value: object) -> int | None:
     return value if type(value) is int and 0 < value <= _LARGEST_ID else None
 
 
-def as_time(value: object) -> datetime | None:
-    try:
-        return in_utc(datetime.fromisoformat(value)) if isinstance(value, str) else None
-    except (ValueError, OverflowError):
-        return None
-
-
 def in_utc(time: datetime) -> datetime:
     return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
 
@@ -95,8 +90,8 @@ def read_listing(reply: Json, listed_at: datetime) -> ListingPage | None:
         ListedTopic(
             topic_id=row["id"],
             state=_state(row, typed(row.get("has_accepted_answer"), bool)),
-            created_at=as_time(row.get("created_at")),
-            bumped_at=as_time(row.get("bumped_at")),
+            created_at=parse_time(row.get("created_at")),
+            bumped_at=parse_time(row.get("bumped_at")),
             is_pinned=row.get("pinned") is True or row.get("pinned_globally") is True,
             listed_at=listed_at,
         )
@@ -137,7 +132,7 @@ def _state(row: Json, is_solved: bool | None) -> TopicState:
     return TopicState(
         posts_count=typed(row.get("posts_count"), int),
         highest_post_number=typed(row.get("highest_post_number"), int),
-        last_posted_at=as_time(row.get("last_posted_at")),
+        last_posted_at=parse_time(row.get("last_posted_at")),
         is_solved=is_solved,
         like_count=typed(row.get("like_count"), int),
         title=typed(row.get("title"), str),

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 from cuda_triage.flows.extract.forum.address import is_same_origin
 from cuda_triage.flows.extract.forum.client import DisallowedError, ForumClient, RequestError
-from cuda_triage.flows.extract.forum.replies import as_time
+from cuda_triage.warehouse.validate.times import parse_time
 
 _MOST_FILES = 500
 _MOST_FAILURES = 3
@@ -62,7 +62,7 @@ def _entries(body: bytes) -> Iterator[tuple[str, str, datetime | None]]:
         raise RequestError("the reply is not a sitemap") from None
     for entry in root:
         if location := entry.findtext("{*}loc", "").strip():
-            yield entry.tag.rpartition("}")[2], location, as_time(entry.findtext("{*}lastmod", "").strip())
+            yield entry.tag.rpartition("}")[2], location, parse_time(entry.findtext("{*}lastmod"))
 
 
 def _topic_id(location: str, forum: str) -> int | None:

@@ -41,7 +41,7 @@ def fetch_snapshot(client: ForumClient, topic_id: int) -> Reply:
 
 
 def fetch_topic(client: ForumClient, topic_id: int) -> FetchedTopic:
-    """Later posts are fetched even if they are held: a tick or an edit on one shows nowhere else."""
+    """Later posts are fetched even if they are stored: nothing else shows that one was accepted or edited."""
     replies = [fetch_snapshot(client, topic_id)]
     stream = stream_of(replies[0].json)
     try:

@@ -100,14 +100,14 @@ def test_with_nothing_changed_a_crawl_costs_the_listings_and_the_refresh_share(f
 
 
 def test_every_kind_of_change_arrives_and_nothing_else_is_fetched(forum, store):
-    ticked, unticked, replied, source, destination, trimmed, liked, retitled, retagged, moved, closed = (
+    solved, unaccepted, replied, source, destination, trimmed, liked, retitled, retagged, moved, closed = (
         changed := forum.add_topics(11, posts=23)
     )
-    unticked.accepted = 22
+    unaccepted.accepted = 22
     edited_and_bumped, *_, fetched_first = forum.add_topics(5)
     store.crawl()
 
-    ticked.accepted, unticked.accepted = 22, None
+    solved.accepted, unaccepted.accepted = 22, None
     forum.reply(replied)
     forum.move_post(source.posts[21], source, destination)
     del trimmed.posts[5]
@@ -123,18 +123,18 @@ def test_every_kind_of_change_arrives_and_nothing_else_is_fetched(forum, store):
 
     assert sorted(forum.topics_requested()) == [topic.id for topic in changed]
     store.assert_equals_a_fresh_dump()
-    assert store.column("select topic_id from topics where accepted_post_number = 22") == [ticked.id]
+    assert store.column("select topic_id from topics where accepted_post_number = 22") == [solved.id]
 
 
 def test_a_store_seeded_from_a_dump_fetches_only_what_the_dump_lacks(forum, store):
-    _, ticked, deleted, *_ = forum.add_topics(6)
+    _, solved, deleted, *_ = forum.add_topics(6)
     cut_short = forum.add_topic(posts=30, accepted=25)
     store.load_dump(posts_a_topic=20)
-    ticked.accepted = 2
+    solved.accepted = 2
     forum.delete(deleted)
     new = forum.add_topic()
     store.crawl()
-    assert set(forum.topics_requested()) == {ticked.id, deleted.id, cut_short.id, new.id}
+    assert set(forum.topics_requested()) == {solved.id, deleted.id, cut_short.id, new.id}
     assert store.column("select count(*) from topics where is_complete") == [8]
     assert store.gone() == [deleted.id]
 
@@ -175,7 +175,7 @@ def test_an_outage_or_a_block_never_reads_as_mass_deletion(forum, store):
     forum.delete(*topics[1:25])
     summary = store.rehearse()
     assert (summary.gone, len(forum.topics_requested())) == (0, 12)
-    assert "About 25 of 40 held topics have vanished" in summary.warnings[0]
+    assert "About 25 of 40 stored topics have vanished" in summary.warnings[0]
     assert store.rehearse(accept_deletions=True).gone == 25
 
     forum.delete(*topics[25:])
@@ -202,18 +202,18 @@ def test_a_topic_that_was_not_looked_for_is_not_taken_for_gone(forum, store):
 
 
 def test_topics_that_are_always_due_do_not_starve_the_rest(forum, store):
-    ticked, disagreeing, invalid = forum.add_topics(3)
+    solved, disagreeing, invalid = forum.add_topics(3)
     disagreeing.extra, invalid.extra = {"like_count": 9}, {"created_at": "never"}
     store.crawl()
     assert store.column("select topic_id from quarantine") == [invalid.id]
 
-    ticked.accepted = 2
+    solved.accepted = 2
     store.crawl(max_topics=1)
     assert forum.topics_requested() == [disagreeing.id]
     store.rehearse(max_topics=1)
-    assert forum.topics_requested() == [ticked.id]
+    assert forum.topics_requested() == [solved.id]
     store.rehearse()
-    assert forum.topics_requested() == [ticked.id, disagreeing.id, invalid.id]
+    assert forum.topics_requested() == [solved.id, disagreeing.id, invalid.id]
 
 
 def test_a_change_whose_fetch_failed_is_tried_next_time(forum, store):

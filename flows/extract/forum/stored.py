@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cuda_triage.flows.extract.forum.pages import PageQuery, query_behind
 from cuda_triage.flows.extract.forum.replies import (
+    Json,
     ListingPage,
     TopicState,
     in_utc,
@@ -20,12 +21,12 @@ from cuda_triage.flows.extract.forum.replies import (
 from cuda_triage.flows.extract.inbox import Inbox
 from cuda_triage.warehouse.database import connect_read_only
 
-# An older page would hide too many of the ticks and likes since.
+# An older page would hide too many of the accepted answers and likes since.
 _RESUMABLE_PAGE_AGE = timedelta(hours=6)
 
 
 @dataclass(frozen=True, slots=True)
-class HeldTopic:
+class StoredTopic:
     state: TopicState
     fetched_at: datetime | None
     is_complete: bool
@@ -36,8 +37,8 @@ class HeldTopic:
 
 
 @dataclass
-class Holdings:
-    topics: dict[int, HeldTopic] = field(default_factory=dict)
+class Stored:
+    topics: dict[int, StoredTopic] = field(default_factory=dict)
     rejected_at: dict[int, datetime] = field(default_factory=dict)
     """When each topic whose newest reply is in quarantine was last tried."""
     listing_pages: dict[PageQuery, ListingPage] = field(default_factory=dict)
@@ -48,41 +49,24 @@ class Holdings:
         return topic_id not in self.topics and topic_id not in self.rejected_at
 
 
-def read_holdings(inbox: Inbox, forum: str) -> Holdings:
-    holdings = _published(inbox.warehouse, forum) if inbox.warehouse.exists() else Holdings()
-    _add_unpublished(holdings, inbox)
-    return holdings
+def read_stored(inbox: Inbox, forum: str) -> Stored:
+    stored = _published(inbox.warehouse, forum) if inbox.warehouse.exists() else Stored()
+    _add_unpublished(stored, inbox)
+    return stored
 
 
-def _published(warehouse: Path, forum: str) -> Holdings:
+def _published(warehouse: Path, forum: str) -> Stored:
     with connect_read_only(warehouse) as connection:
-        held = connection.execute(_query("held_topics.sql")).fetchall()
+        topics = connection.execute(_query("stored_topics.sql")).fetchall()
         rejected = connection.execute(_query("rejected_topics.sql"), {"forum": forum}).fetchall()
-    holdings = Holdings(rejected_at={topic_id: in_utc(time) for topic_id, time in rejected})
-    for topic_id, fetched_at, gone_at, is_complete, is_visible, was_listed, *state in held:
-        posts, highest, last_posted_at, is_solved, likes, title, category_id, is_closed, tags = state
-        holdings.topics[topic_id] = HeldTopic(
-            state=TopicState(
-                posts,
-                highest,
-                _zoned(last_posted_at),
-                is_solved,
-                likes,
-                title,
-                category_id,
-                is_closed,
-                frozenset(tags),
-            ),
-            fetched_at=_zoned(fetched_at),
-            is_complete=is_complete,
-            gone_at=_zoned(gone_at),
-            is_unlisted=is_visible is False,
-            was_listed=was_listed,
-        )
-    return holdings
+    stored = Stored(rejected_at={topic_id: in_utc(time) for topic_id, time in rejected})
+    for topic_id, state, facts in topics:
+        state["tags"] = frozenset(state["tags"])
+        stored.topics[topic_id] = StoredTopic(TopicState(**_zoned(state)), **_zoned(facts))
+    return stored
 
 
-def _add_unpublished(holdings: Holdings, inbox: Inbox) -> None:
+def _add_unpublished(stored: Stored, inbox: Inbox) -> None:
     awaited: dict[int, set[int]] = {}
     arrived: set[int] = set()
     oldest_resumable = datetime.now(UTC) - _RESUMABLE_PAGE_AGE
@@ -90,32 +74,32 @@ def _add_unpublished(holdings: Holdings, inbox: Inbox) -> None:
         reply = read_object(record.data)
         if reply is None or record.fetched_at is None:
             continue
-        holdings.replies_resumed += 1
+        stored.replies_resumed += 1
         fetched_at = in_utc(record.fetched_at)
         if page := read_listing(reply, fetched_at):
             if fetched_at > oldest_resumable and (query := query_behind(page)):
-                holdings.listing_pages.setdefault(query, page)
+                stored.listing_pages.setdefault(query, page)
             continue
         arrived.update(post["id"] for post in posts_in(reply))
         if not is_topic(reply):
             continue
-        earlier = holdings.topics.get(reply["id"])
+        earlier = stored.topics.get(reply["id"])
         if earlier and earlier.fetched_at and earlier.fetched_at > fetched_at:
             continue
         awaited[reply["id"]] = set(stream_of(reply) or ())
-        holdings.rejected_at.pop(reply["id"], None)
-        holdings.topics[reply["id"]] = HeldTopic(
+        stored.rejected_at.pop(reply["id"], None)
+        stored.topics[reply["id"]] = StoredTopic(
             state_of_topic(reply), fetched_at, is_complete=True, is_unlisted=reply.get("visible") is False
         )
-    holdings.resumed_topics = set(awaited)
+    stored.resumed_topics = set(awaited)
     for topic_id, post_ids in awaited.items():
         if not post_ids <= arrived:
-            holdings.topics[topic_id] = replace(holdings.topics[topic_id], is_complete=False)
+            stored.topics[topic_id] = replace(stored.topics[topic_id], is_complete=False)
 
 
 def _query(name: str) -> str:
     return files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
-def _zoned(time: datetime | None) -> datetime | None:
-    return in_utc(time) if time else None
+def _zoned(row: Json) -> Json:
+    return {name: in_utc(value) if isinstance(value, datetime) else value for name, value in row.items()}

@@ -54,10 +54,7 @@ def _earlier_export(target: Path, overwrite: bool) -> list[Path]:
 def _exported_names(target: Path) -> set[str]:
     try:
         manifest = json.loads((target / MANIFEST).read_bytes())
-        return (
-            {MANIFEST, *(file["name"] for file in manifest["files"])}
-            if manifest["kind"] == MANIFEST_KIND
-            else set()
-        )
+        names = {MANIFEST, *(file["name"] for file in manifest["files"])}
+        return names if manifest["kind"] == MANIFEST_KIND else set()
     except (OSError, ValueError, KeyError, TypeError):
         return set()

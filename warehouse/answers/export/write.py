@@ -1,6 +1,5 @@
 """Exports every table of one published warehouse, and says in a manifest where they came from."""
 
-import hashlib
 import json
 from collections.abc import Iterator
 from datetime import datetime
@@ -17,6 +16,7 @@ from cuda_triage.warehouse.answers.export.anonymize import REPLACED, STILL_IDENT
 from cuda_triage.warehouse.answers.export.folder import MANIFEST, MANIFEST_KIND, filling
 from cuda_triage.warehouse.answers.reading import SAMPLE_NOTICE, Record, open_warehouse, records, snapshot
 from cuda_triage.warehouse.database import Connection
+from cuda_triage.warehouse.raw.durable import checksum
 
 _BATCH_ROWS = 20_000
 _CREDIT = "Posts belong to their authors, under the forum's terms. Check those before you publish them."
@@ -90,9 +90,7 @@ def _provenance(connection: Connection, anonymizer: Anonymizer | None) -> Record
 
 
 def _describe_file(path: Path) -> Record:
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
-    return {"name": path.name, "size_bytes": path.stat().st_size, "sha256": digest}
+    return {"name": path.name, "size_bytes": path.stat().st_size, "sha256": checksum(path)}
 
 
 def _describe_table(connection: Connection, name: str) -> Record:

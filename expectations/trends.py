@@ -49,5 +49,7 @@ def _sparkline(description: str, values: list[float]) -> Markup:
     """The scale starts at zero, so that a small wobble looks small."""
     points, top = gg.aes(list(range(len(values))), values), max(values) or 1
     marks = gg.geom_line(points, color=ACCENT, size=0.9) + gg.geom_point(points, color=ACCENT, size=2)
-    axes = gg.coord_cartesian(ylim=[-0.12 * top, 1.12 * top]) + gg.theme(axis="blank", panel_grid_major="blank")
+    axes = gg.coord_cartesian(ylim=[-0.12 * top, 1.12 * top]) + gg.theme(
+        axis_text="blank", panel_grid_major="blank"
+    )
     return image(description, 240, 56, marks, axes)

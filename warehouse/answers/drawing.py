@@ -1,6 +1,7 @@
 """The look that all charts share, and how one gets into a page."""
 
 import base64
+from typing import Any
 
 import lets_plot as gg
 from markupsafe import Markup
@@ -21,7 +22,7 @@ _THEME = gg.theme_minimal() + gg.theme(
 )
 
 
-def image(description: str, width: int, height: int, *parts: object) -> Markup:
+def image(description: str, width: int, height: int, *parts: Any) -> Markup:
     """A chart of these layers and scales. As an image, its labels can become neither markup nor links.
 
     Give it no missing value, and cut axes with `coord_cartesian`: Lets-Plot prints a line for rows that it drops.

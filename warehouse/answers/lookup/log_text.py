@@ -26,6 +26,6 @@ def log_text(content: bytes, source: str) -> str:
     # A log that two programs wrote may fit no encoding. Without its zero bytes, its ASCII reads in any of them.
     text = str(match or content.decode("utf-8-sig", "replace")).replace("\0", "").lstrip("\ufeff")
     text = _ESCAPES.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
-    if not text.strip():
+    if not text.replace("\ufffd", "").strip():
         raise UsageError(f"{source} is empty. Name a log file, or pipe one in with its errors: `CMD 2>&1 | ...`.")
     return text

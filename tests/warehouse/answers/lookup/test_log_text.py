@@ -34,7 +34,12 @@ def test_invalid_bytes_cost_only_themselves():
 
 @pytest.mark.parametrize(
     ("content", "problem"),
-    [(b" \n", "empty"), (gzip.compress(b"x", mtime=0), "compressed"), (b"\x89PNG\r\n", "a picture")],
+    [
+        (b" \n", "empty"),
+        ("".encode("utf-16"), "empty"),
+        (gzip.compress(b"x", mtime=0), "compressed"),
+        (b"\x89PNG\r\n", "a picture"),
+    ],
 )
 def test_what_is_no_log_is_refused_by_name(content, problem):
     with pytest.raises(UsageError, match=f"train.log is {problem}"):

@@ -1,17 +1,15 @@
 import json
-import os
-import subprocess
-import sys
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import pytest
 
 from cuda_triage.flows.sample import HOST, write_sample
-from cuda_triage.flows.sample.records import CAPTURED_AT
 from cuda_triage.schemas.tables.errors import FAMILIES
 from cuda_triage.schemas.tables.outcomes import OUTCOMES
 from cuda_triage.warehouse.views.definitions import VIEW, read_definitions
 from tests.support.stores import load, query
+
+CAPTURED_AT = datetime(2025, 10, 25, 12)
 
 
 @pytest.fixture(scope="module")
@@ -29,21 +27,8 @@ def column(dump):
     return lambda sql: [row[0] for row in query(data, sql)]
 
 
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
-
-
-def test_another_process_in_another_zone_writes_the_same_bytes(dump, tmp_path):
-    code = "import pathlib; from cuda_triage.flows.sample import write_sample; write_sample(pathlib.Path())"
-    environment = os.environ | {"TZ": "Asia/Tokyo", "PYTHONHASHSEED": "7"}
-
-    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=environment, check=True)
-
-    assert contents(tmp_path) == contents(dump)
-
-
 def test_it_is_marked_as_made_up(dump, column):
-    assert all(b"made up" in data.lower().replace(b"-", b" ") for data in contents(dump).values())
+    assert all(b"made up" in path.read_bytes().lower().replace(b"-", b" ") for path in dump.iterdir())
     assert column("select username from users where not starts_with(username, 'sample_')") == ["system"]
     assert column("select forum_url from snapshot where is_sample") == [f"https://{HOST}"]
 

@@ -2,13 +2,15 @@
 
 import shlex
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
 
 from cuda_triage.flows.cli.closing import run_flow
 from cuda_triage.flows.cli.options import AsJson, Rules, WorkerCount
+
+SAMPLE = Path(__file__).with_name("sample")
+"""A made-up forum, as a Discourse server would send it."""
 
 # Not $CUDA_TRIAGE_DATA: that names the user's real data.
 DemoData = Annotated[Path, typer.Option("--data", metavar="DIR", help="The data folder.")]
@@ -18,13 +20,8 @@ def demo(
     data: DemoData = Path("demo-data"), rules: Rules = None, workers: WorkerCount = None, as_json: AsJson = False
 ) -> None:
     """Run the whole pipeline on a bundled sample of made-up threads."""
-    from cuda_triage.flows.sample import write_sample
-
-    with TemporaryDirectory() as temporary:
-        sample = Path(temporary, "made-up-sample")
-        sample.mkdir()
-        write_sample(sample)
-        run_flow("run", [str(sample)], data, rules, as_json, sources=[str(sample)], workers=workers)
+    sample = [str(SAMPLE)]
+    run_flow("run", sample, data, rules, as_json, sources=sample, workers=workers)
     if not as_json:
         folder = shlex.quote(str(data))
         print(

@@ -19,7 +19,7 @@ Line = tuple[str, str]
 _SHOWN_LINES = 12
 _SHOWN_WIDTH = 600
 _MEANINGS = {
-    "accepted": "an answer is ticked",
+    "accepted": "an answer is accepted",
     "confirmed": "the asker says that another's answer worked",
     "self_solved": "the asker solved it",
     "community_confirmed": "it worked for someone else",
@@ -64,7 +64,7 @@ def _lines(topic: Record, is_full: bool) -> Iterator[Line]:
     if topic["url"]:
         yield clip(topic["url"], 2000), "cyan"
     if not topic["is_complete"]:
-        yield f"Incomplete: {topic['posts_held']} of {topic['posts_expected'] or 'its'} posts are held.", "yellow"
+        yield f"Incomplete: {topic['posts_held']} of {topic['posts_expected'] or 'its'} posts are stored.", "yellow"
     if topic["gone_on"]:
         yield f"Gone from the forum since {topic['gone_on']}.", "yellow"
     yield "", ""
@@ -80,10 +80,12 @@ def _summary(topic: Record) -> Iterator[Line]:
     outcome = topic["outcome"]
     meaning = f"{outcome['outcome']} ({_MEANINGS[outcome['outcome']]})"
     yield from _label("outcome", meaning, outcome, "green" if outcome["is_solved"] else "")
-    held = {post["post_number"] for post in topic["posts"]}
+    stored = {post["post_number"] for post in topic["posts"]}
     for name, column in (("solution", "solution_post_number"), ("best post", "best_post_number")):
         number = outcome[column]
-        where = "none" if number is None else f"post {number}" + ("" if number in held else ", which is not held")
+        where = (
+            "none" if number is None else f"post {number}" + ("" if number in stored else ", which is not stored")
+        )
         yield f"  {name:<11} {where}", ""
     if facts := [fact for column, fact in _FLAGS.items() if outcome[column]]:
         yield f"  {'question':<11} {'; '.join(facts)}", ""

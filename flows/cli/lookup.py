@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _WIDEST = 110
 _OUTCOMES = {
-    "accepted": "ticked answer",
+    "accepted": "accepted answer",
     "confirmed": "confirmed by the asker",
     "self_solved": "solved by the asker",
     "community_confirmed": "worked for someone else",

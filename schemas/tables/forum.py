@@ -17,8 +17,8 @@ class TopicRow(Row, kw_only=True):
     observed_at: Annotated[datetime | None, "The latest time the topic was seen as it is here; NULL if unknown."]
     views: Annotated[int | None, "Page views up to fetched_at. They grow with age."]
     like_count: Annotated[int | None, "Likes on all of its posts."]
-    accepted_post_number: Annotated[int | None, "The ticked answer, which may be a post that is not held."]
-    is_complete: Annotated[bool, "Whether every post that the topic lists is held."]
+    accepted_post_number: Annotated[int | None, "The accepted answer, which may be a post that is not stored."]
+    is_complete: Annotated[bool, "Whether every post that the topic lists is stored."]
     gone_at: Annotated[datetime | None, "When a crawl found that the topic had vanished from the forum."]
     fetched_at: Annotated[datetime | None, "When its newest snapshot was taken; good to a day for dumps."]
     slug: Annotated[str | None, "The title as it appears in addresses."]
@@ -93,9 +93,9 @@ class SuggestedTopicRow(Row, kw_only=True):
 
     topic_id: Annotated[int, "The topic under which the suggestion appeared."]
     position: Annotated[int, "Place in the list, from 1."]
-    suggested_topic_id: Annotated[int, "The topic suggested, which may not be held."]
+    suggested_topic_id: Annotated[int, "The topic suggested, which may not be stored."]
     title: Annotated[str | None, "Its title."]
-    has_accepted_answer: Annotated[bool | None, "Whether it had a ticked answer."]
+    has_accepted_answer: Annotated[bool | None, "Whether it had an accepted answer."]
     category_id: Annotated[int | None, "Its category."]
     created_at: Annotated[datetime | None, "When it was opened."]
     posts_count: Annotated[int | None, "Its number of posts."]
@@ -123,7 +123,7 @@ class CodeBlockRow(Row, kw_only=True):
 
 
 class UserRow(Row, kw_only=True):
-    """One row per author of a post that is held, described as on their latest post."""
+    """One row per author of a post that is stored, described as on their latest post."""
 
     user_id: Annotated[int, "The forum's id for the user; negative for the system and bots."]
     username: Annotated[str | None, "User name."]
@@ -131,8 +131,8 @@ class UserRow(Row, kw_only=True):
     trust_level: Annotated[int | None, "Trust level, 0 to 4."]
     is_staff: Annotated[bool | None, "Whether the user is a moderator or an administrator."]
     posts: Annotated[int, "Their rows in posts."]
-    first_posted_at: Annotated[datetime, "Time of their first post that is held."]
-    last_posted_at: Annotated[datetime, "Time of their last post that is held."]
+    first_posted_at: Annotated[datetime, "Time of their first post that is stored."]
+    last_posted_at: Annotated[datetime, "Time of their last post that is stored."]
 
 
 class CategoryRow(Row, kw_only=True):
@@ -147,7 +147,7 @@ class CategoryRow(Row, kw_only=True):
 
 
 class ListedTopicRow(Row, kw_only=True):
-    """One row per topic seen in a listing, held or not, as its newest listing showed it."""
+    """One row per topic seen in a listing, stored or not, as its newest listing showed it."""
 
     topic_id: Annotated[int, "The topic."]
     title: Annotated[str | None, "Title."]
@@ -160,6 +160,6 @@ class ListedTopicRow(Row, kw_only=True):
     highest_post_number: Annotated[int | None, "Highest post number."]
     views: Annotated[int | None, "Page views."]
     like_count: Annotated[int | None, "Likes."]
-    has_accepted_answer: Annotated[bool | None, "Whether it had a ticked answer."]
+    has_accepted_answer: Annotated[bool | None, "Whether it had an accepted answer."]
     is_closed: Annotated[bool | None, "Whether it was closed to replies."]
     listed_at: Annotated[datetime | None, "When the listing was fetched; NULL if its file does not say."]

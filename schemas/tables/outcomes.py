@@ -22,7 +22,7 @@ class TopicOutcomeRow(Row, kw_only=True):
     outcome: Annotated[str, f"The first that applies of: {', '.join(OUTCOMES)}."]
     is_solved: Annotated[bool | None, "Whether the outcome is one of the first four; NULL for unknown."]
     solution_post_number: Annotated[int | None, "The post that states what worked; NULL if none does."]
-    best_post_number: Annotated[int | None, "The accepted post, else the one the asker would most likely tick."]
+    best_post_number: Annotated[int | None, "The accepted post, else the one the asker would most likely accept."]
     evidence: Annotated[str, "The text or the fact that decided the outcome."]
     rule_id: Annotated[str, "The rule that decided the outcome."]
     success_post_number: Annotated[int | None, "The post that reports success in words, if any."]

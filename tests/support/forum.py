@@ -39,7 +39,7 @@ def topic(topic_id, posts=2, *, stream=None, age_days=30, host=HOST, **fields):
     """`posts` is a count or the posts themselves. It was captured `age_days` after it was opened."""
     if isinstance(posts, int):
         posts = [post(topic_id, number, host=host) for number in range(1, posts + 1)]
-    stream = stream or [held["id"] for held in posts]
+    stream = stream or [stored["id"] for stored in posts]
     return {
         "post_stream": {"posts": posts, "stream": stream},
         **({"timeline_lookup": [[1, age_days]]} if age_days is not None else {}),

@@ -51,7 +51,7 @@ class Tables:
         """A topic with its post 1 and its outcome. `columns` are those of topics.
 
         `family` gives it a main error. `solved_after` adds HELPER's solution that many hours later, as post 2,
-        ticked unless `outcome` says otherwise. `observed_hours=None` leaves observed_at NULL.
+        accepted unless `outcome` says otherwise. `observed_hours=None` leaves observed_at NULL.
         """
         outcome = outcome or ("unanswered" if solved_after is None else "accepted")
         observed_at = None if observed_hours is None else asked_at + timedelta(hours=observed_hours)

@@ -1,4 +1,4 @@
--- One topic with its outcome and its posts, each post with its labels. No row if the topic is not held.
+-- One topic with its outcome and its posts, each post with its labels. No row if the topic is not stored.
 with errors as (
     select post_number, list(error_mentions order by is_main desc, signature) as errors
     from error_mentions

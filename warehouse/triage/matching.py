@@ -43,11 +43,10 @@ class PatternSet:
                 compile_pattern(name, pattern)
                 raise
         self._set.Compile()
-        self._match = self._set._set.Match  # On a short text, the wrapper costs as much as the search.
 
     def hits(self, text: bytes) -> list[int]:
         """Positions in the set of the patterns that occur, in order."""
-        found = self._match(text)
+        found = self._set.Match(text)
         return sorted({self._owners[alternative] for alternative in found}) if found else []
 
 

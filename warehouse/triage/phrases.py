@@ -22,7 +22,6 @@ _CONTEXT = 120
 _PUNCTUATION = b" ,.;:!?()[]-"
 _LOWER = bytes(range(256)).lower().replace(b"\t", b" ")
 _PLAIN_MARKS = list(zip("’“”‘´\xa0，。！？", ["", "", "", "", "", " ", ", ", ". ", "!", "?"], strict=True))
-_UNANCHORED = re2._Anchor.UNANCHORED
 
 AnyRule = TypeVar("AnyRule", bound=Rule)
 
@@ -112,10 +111,7 @@ def fold(text: str) -> bytes:
 
 
 class PhraseSet(Generic[AnyRule]):
-    """Rules matched together against whole words of folded text. No match crosses a line.
-
-    It calls the objects inside `re2`'s Python wrappers, which on short texts cost as much as the search.
-    """
+    """Rules matched together against whole words of folded text. No match crosses a line."""
 
     def __init__(self, rules: Sequence[AnyRule], terms: Terms, *, ends_only: bool = False) -> None:
         self.rules = tuple(rules)
@@ -141,13 +137,13 @@ class PhraseSet(Generic[AnyRule]):
                 raise UsageError(
                     f"rule {rules[first].id}, or one just after it: the pattern is too large"
                 ) from None
-        self._shards = [(first, shard._set.Match) for first, shard in shards]
+        self._shards = [(first, shard.Match) for first, shard in shards]
 
     def hits(self, text: bytes) -> list[int]:
         """Places of the rules that match, in order."""
         hits = []
         for first, match in self._shards:
-            for index in match(text):
+            for index in match(text) or ():
                 hits.append(first + index)
         hits.sort()
         return hits
@@ -179,16 +175,15 @@ class PhraseSet(Generic[AnyRule]):
         spans: list[tuple[int, int]] = []
         position = 0
         while position < len(text) and len(spans) < _MAX_MATCHES:
-            span = search(_UNANCHORED, text, position, len(text))[0]
-            if span[0] < 0:
+            if (found := search(text, position)) is None:
                 break
-            spans.append(span)
-            position = max(span[1], position + 1)
+            spans.append(found.span())
+            position = max(found.end(), position + 1)
         return spans
 
     def _compile(self, index: int) -> Any:
         try:
-            self._singles[index] = re2.compile(self._patterns[index], _OPTIONS)._regexp.Match
+            self._singles[index] = re2.compile(self._patterns[index], _OPTIONS).search
         except re2.error as error:
             reason = error.args[0].decode(errors="replace").partition(": (?m)")[0][:120]
             raise UsageError(f"rule {self.rules[index].id}: its pattern is not valid RE2: {reason}") from None

@@ -1,5 +1,5 @@
 -- One row per stage, from the topics known to exist down to the solved GPU errors. GPU-error topics are counted
--- among all held topics, complete or not, as in resolution_by_family.
+-- among all stored topics, complete or not, as in resolution_by_family.
 -- Columns:
 -- step: The stage's place, from 1.
 -- stage: known, held, complete, gpu_error or solved.

@@ -1,4 +1,4 @@
--- One row per measure and adjustment: GPU-error topics against all other topics whose post 1 is held. It shows
+-- One row per measure and adjustment: GPU-error topics against all other topics whose post 1 is stored. It shows
 -- association, not cause: the two groups also differ in ways that no column records, such as difficulty.
 -- Success in words is recognised a little more readily in threads about a fault; accepted is free of that bias.
 -- Columns:

@@ -1,13 +1,13 @@
--- One row per error family and quarter in which any held topic was asked, zeros included. The share is of all
--- held topics, so that a growing forum does not look like a growing error. It means little if the store holds a
+-- One row per error family and quarter in which any stored topic was asked, zeros included. The share is of all
+-- stored topics, so that a growing forum does not look like a growing error. It means little if the store holds a
 -- selection of the forum: check coverage.
 -- Columns:
 -- topics: Topics of the quarter whose main error is of this family.
--- all_topics: All held topics of the quarter, GPU-related or not.
+-- all_topics: All stored topics of the quarter, GPU-related or not.
 -- share: topics / all_topics.
 -- share_low: Lower end of the 95% Wilson interval of share.
 -- share_high: Upper end of that interval.
--- share_year_before: The share in the same quarter of the year before; NULL if no topic of then is held.
+-- share_year_before: The share in the same quarter of the year before; NULL if no topic of then is stored.
 -- is_rising: Whether share_low is above the upper end of the interval of a year before.
 -- coverage: all_topics / the topics known to date from the quarter, missing_topics included. Without a full
 --   listing it is an upper bound.

@@ -7,7 +7,7 @@
 -- is_staff: Whether they are a moderator or an administrator.
 -- topics: Other people's GPU-error topics in which they replied.
 -- solutions: Of those, topics whose solution they wrote.
--- accepted: Of those solutions, the ticked ones.
+-- accepted: Of those solutions, the accepted ones.
 -- all_solutions: GPU-error topics whose solution someone other than the asker wrote, deleted accounts included.
 -- share: solutions / all_solutions.
 -- share_low: Lower end of the 95% Wilson interval of share.

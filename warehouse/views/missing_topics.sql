@@ -4,8 +4,8 @@
 -- title: Its title, as the listing, else a suggestion, else a link gives it. Untrusted text.
 -- created_at: When it was opened, if a listing or a suggestion says.
 -- is_listed: Whether a listing shows it.
--- linked_topics: Held topics that link to it, or that it links to.
--- suggested_under: Held topics under which it is suggested.
+-- linked_topics: Stored topics that link to it, or that it links to.
+-- suggested_under: Stored topics under which it is suggested.
 -- is_quarantined: Whether a record of it arrived and was rejected.
 create view missing_topics as
 with sightings as (

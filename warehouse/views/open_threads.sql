@@ -8,11 +8,11 @@
 -- age_days: Days from asked_at to the snapshot's as_of; NULL if that is unknown.
 -- me_too_count: Other people who say that they have the same problem.
 -- views: Page views. They grow with age.
--- twin_topic_id: The closest solved topic that has not vanished, preferring one whose solution is held, ticked
+-- twin_topic_id: The closest solved topic that has not vanished, preferring one whose solution is stored, accepted
 --   and newer; NULL if the family has none.
--- twin_match: What the twin's main error shares with this one: signature_and_cause, cause, signature or family.
--- twin_title: The twin's title. Untrusted text.
--- twin_url: Address of the twin's solution, else of the twin.
+-- twin_match: What the similar thread's main error shares with this one: signature_and_cause, cause, signature or family.
+-- twin_title: The similar thread's title. Untrusted text.
+-- twin_url: Address of the thread's solution, else of the thread.
 create view open_threads as
 with gpu_topics as materialized (
     select * from topic_resolution where family is not null and not is_gone
@@ -28,8 +28,8 @@ solved_topics as (
     where is_solved
 ),
 
--- The best twin is picked once for each key, not once for each pair of topics.
-twins as (
+-- The best similar thread is picked once for each key, not once for each pair of topics.
+similar_threads as (
     select
         family,
         signature,
@@ -44,10 +44,10 @@ twins as (
 matches as (
     select asked.topic_id, min(distance) as distance, min_by(twin_topic_id, distance) as twin_topic_id
     from gpu_topics as asked
-    join twins
-        on twins.family = asked.family
-        and (twins.signature is null or twins.signature = asked.signature)
-        and (twins.cause is null or twins.cause = asked.cause)
+    join similar_threads
+        on similar_threads.family = asked.family
+        and (similar_threads.signature is null or similar_threads.signature = asked.signature)
+        and (similar_threads.cause is null or similar_threads.cause = asked.cause)
     where not asked.is_solved
     group by asked.topic_id
 ),
@@ -85,9 +85,9 @@ select
     waiting.views,
     twin_topic_id,
     list_extract(['signature_and_cause', 'cause', 'signature', 'family'], distance + 1) as twin_match,
-    twin.title as twin_title,
-    coalesce(twin.solution_url, twin.url) as twin_url
+    similar_thread.title as twin_title,
+    coalesce(similar_thread.solution_url, similar_thread.url) as twin_url
 from waiting
 left join matches on matches.topic_id = waiting.topic_id
-left join gpu_topics as twin on twin.topic_id = twin_topic_id
+left join gpu_topics as similar_thread on similar_thread.topic_id = twin_topic_id
 order by rank;

@@ -3,22 +3,22 @@
 -- Columns:
 -- created_at: When the topic was opened.
 -- views: Page views. They grow with age.
--- reply_count: Its posts less one, as the forum counts them, held or not; NULL if that is unknown.
+-- reply_count: Its posts less one, as the forum counts them, stored or not; NULL if that is unknown.
 -- like_count: Likes on all of its posts.
 -- is_cuda_related: Whether the topic is about GPUs at all, with or without an error.
 -- has_code_block: Whether the question holds a code block or inline code of its own.
 -- code_block_count: Code blocks of the question's own.
 -- question_length: Characters of the question's own words and code.
 -- has_error_trace: Whether the question holds a traceback or error message of any kind.
--- has_accepted_answer: Whether an answer is ticked.
+-- has_accepted_answer: Whether an answer is accepted.
 -- is_resolved: The same as has_accepted_answer. is_solved also counts success told in words.
 -- hour_of_day: The hour of created_at in UTC, 0 to 23.
 -- day_of_week: The English name of its day in UTC.
--- time_to_resolution_hours: Hours to the ticked post; NULL if there is none, or if it is not held.
+-- time_to_resolution_hours: Hours to the accepted post; NULL if there is none, or if it is not stored.
 -- time_to_first_response_hours: Hours to another person's first regular post, as in topic_resolution.
 -- is_gpu_error: Whether the asker reports a GPU error of some family.
 -- family: The family of the asker's main error; NULL if the asker reports no GPU error.
--- hours_to_solution: Hours to the solution, ticked or not, as in topic_resolution.
+-- hours_to_solution: Hours to the solution, accepted or not, as in topic_resolution.
 -- is_timed: Whether it can enter survival analysis, as in topic_resolution.
 create view topic_features as
 with questions as (

@@ -3,7 +3,7 @@
 -- Columns:
 -- status: worked, failed or suggested.
 -- evidence: The passage that names the fix. Untrusted text.
--- is_accepted: Whether that post is the ticked answer.
+-- is_accepted: Whether that post is the accepted answer.
 -- is_gone: Whether the topic has vanished from the forum.
 create view topic_fixes as
 select

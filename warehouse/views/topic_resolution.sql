@@ -5,7 +5,7 @@
 -- hours_to_first_reply: Hours to another person's first regular post; NULL if there is none, or if posts
 --   before it may be missing.
 -- hours_to_solution: Hours to the solution post or, where no post states the fix, to the report of success;
---   NULL if unsolved, or if that post is not held.
+--   NULL if unsolved, or if that post is not stored.
 -- is_timed: Whether it can enter curves and N-day shares: complete, with a known time of observation and,
 --   if solved, a known time to solution.
 -- asker_id: The user who wrote post 1.

@@ -60,7 +60,7 @@ def test_each_label_comes_with_its_rule_and_evidence(shown):
 def test_json_holds_the_same_labels(shown):
     found = json.loads(shown(1, as_json=True))
     assert found["outcome"]["outcome"] == "confirmed"
-    assert [[fix["status"] for fix in held["fixes"]] for held in found["posts"]] == [[], ["worked"], [], []]
+    assert [[fix["status"] for fix in stored["fixes"]] for stored in found["posts"]] == [[], ["worked"], [], []]
 
 
 def test_a_post_can_neither_steer_the_terminal_nor_pass_for_a_label(shown):
@@ -79,8 +79,8 @@ def test_long_posts_are_cut_unless_asked_for_whole(shown):
 
 def test_missing_posts_are_pointed_out(shown):
     text = shown(3)
-    assert "Incomplete: 1 of 2 posts are held." in text
-    assert "Post 1 is not held, so the asker is unknown." in text
+    assert "Incomplete: 1 of 2 posts are stored." in text
+    assert "Post 1 is not stored, so the asker is unknown." in text
 
 
 @pytest.mark.parametrize(("topic_id", "reason"), [(4, "A listing names it"), (99, "number in a topic's address")])

@@ -19,7 +19,7 @@ def merged(*values, moved_away=frozenset()):
 
 
 def numbers(result):
-    return [held.post_number for held in result.posts]
+    return [stored.post_number for stored in result.posts]
 
 
 def test_the_latest_fetch_wins_even_with_fewer_posts():
@@ -66,16 +66,16 @@ def test_loose_posts_alone_make_an_incomplete_topic():
     assert (result.snapshot, numbers(result), result.is_complete, result.fetched_at) == (None, [1, 2], False, None)
 
 
-def test_a_post_that_moved_away_is_neither_held_nor_missed():
+def test_a_post_that_moved_away_is_neither_stored_nor_missed():
     result = merged(topic(1, 3), moved_away={1002})
     assert (numbers(result), result.is_complete) == ([1, 3], True)
 
 
-def test_a_tick_on_an_older_copy_of_a_post_is_stale():
-    ticked = topic(1, [post(1, 1), post(1, 2, accepted_answer=True)], accepted_answer={"post_number": 2})
-    assert merged(ticked).accepted_post_numbers == [2]
-    assert merged(ticked, topic(1, 1, stream=[1001, 1002], age_days=40)).accepted_post_numbers == []
-    assert merged(ticked, post(1, 2, fetched_at=LATER)).accepted_post_numbers == []
+def test_an_accepted_answer_on_an_older_copy_of_a_post_is_stale():
+    accepted = topic(1, [post(1, 1), post(1, 2, accepted_answer=True)], accepted_answer={"post_number": 2})
+    assert merged(accepted).accepted_post_numbers == [2]
+    assert merged(accepted, topic(1, 1, stream=[1001, 1002], age_days=40)).accepted_post_numbers == []
+    assert merged(accepted, post(1, 2, fetched_at=LATER)).accepted_post_numbers == []
 
 
 def test_the_topics_own_choice_leads_when_two_posts_are_flagged():
@@ -83,7 +83,7 @@ def test_the_topics_own_choice_leads_when_two_posts_are_flagged():
     assert merged(topic(1, posts, accepted_answer={"post_number": 3})).accepted_post_numbers == [3, 2]
 
 
-def test_a_tick_beyond_the_posts_held_counts():
+def test_an_accepted_answer_beyond_the_posts_held_counts():
     assert merged(topic(1, 1, stream=[1001, 1030], accepted_answer={"post_number": 30})).accepted_post_numbers == [
         30
     ]

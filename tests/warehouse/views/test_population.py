@@ -7,7 +7,7 @@ import pytest
 from tests.support.tables import ASKED, FORUM
 
 
-def test_missing_topics_are_those_named_and_not_held(tables, values):
+def test_missing_topics_are_those_named_and_not_stored(tables, values):
     linker = tables.topic(1).link("/t/x/8", target_topic_id=8, title="Linked").link("/t/x/8/2", target_topic_id=8)
     linker.link("/t/x/2", target_topic_id=2).link("https://example.org")
     tables.topic(2)

@@ -65,7 +65,7 @@ def test_fixes_rank_by_lower_bound_and_not_by_rate_or_popularity(tables, values)
     assert values("from fixes_for_family('nccl')") == []
 
 
-def test_examples_are_ticked_then_newer_and_never_vanished(tables, values):
+def test_examples_are_accepted_then_newer_and_never_vanished(tables, values):
     tables.topic(1, family=OOM, solved_after=1).fix(2, "restart", "worked", evidence="Reboot it.")
     for topic_id in (2, 3, 4):
         tables.topic(topic_id, family=OOM, solved_after=1, outcome="confirmed").fix(2, "restart", "worked")

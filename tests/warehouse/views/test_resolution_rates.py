@@ -27,7 +27,7 @@ def test_a_sample_is_small_below_thirty(values):
     assert values("select is_small(29), is_small(30)") == [(True, False)]
 
 
-def test_ticked_inferred_and_unknown_are_counted_apart(tables, query):
+def test_accepted_inferred_and_unknown_are_counted_apart(tables, query):
     tables.topic(1, family="nccl", solved_after=1, gone_at=ASKED).error(1, "cudnn")
     tables.topic(2, family="nccl", solved_after=1, outcome="confirmed")
     tables.topic(3, family="nccl", solved_after=1, outcome="self_solved")

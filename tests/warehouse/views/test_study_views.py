@@ -39,7 +39,7 @@ def test_features_have_the_studys_columns_in_its_order(tables, query):
     )  # fmt: skip
 
 
-def test_the_studys_resolution_stays_ticks_only_beside_ours(tables, values):
+def test_the_studys_resolution_stays_accepted_answers_only_beside_ours(tables, values):
     tables.topic(1, outcome="confirmed", solved_after=3).outcome(is_gpu_related=True)
     tables.topic(2, outcome="accepted", accepted_post_number=25, is_complete=False, posts_count=29)
 
@@ -49,7 +49,7 @@ def test_the_studys_resolution_stays_ticks_only_beside_ours(tables, values):
     ) == [(False, None, True, 3, True, False, 0, 1), (True, None, True, None, False, False, 0, 29)]
 
 
-def test_a_question_that_is_not_held_has_no_features_and_is_not_compared(tables, values):
+def test_a_question_that_is_not_stored_has_no_features_and_is_not_compared(tables, values):
     tables.topic(1, outcome="unknown").post()
     del tables.rows["posts"][0]
 

@@ -82,7 +82,7 @@ def test_open_threads_that_wait_on_a_helper_come_first(tables, values):
     ]
 
 
-def test_the_twin_is_the_closest_solved_topic_that_is_still_there(tables, values):
+def test_the_similar_thread_is_the_closest_solved_topic_that_is_still_there(tables, values):
     def add(topic_id, signature, cause, **columns):
         tables.topic(topic_id, family="nccl", signature=signature, cause=cause, **columns)
 

@@ -44,7 +44,7 @@ def test_the_solution_post_is_timed_and_else_the_report_of_success(tables, value
     assert values(DURATIONS + " order by topic_id") == [(2, 2, 2400, True), (None, 7, 2400, True)]
 
 
-def test_a_ticked_post_that_is_not_held_has_no_time(tables, values):
+def test_an_accepted_post_that_is_not_stored_has_no_time(tables, values):
     topic = tables.topic(1, outcome="accepted", accepted_post_number=25, is_complete=False).post(hours=3)
     topic.outcome(solution_post_number=25, success_post_number=2)
 

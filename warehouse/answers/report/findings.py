@@ -17,7 +17,7 @@ class Finding(NamedTuple):
 def findings(facts: Facts) -> list[Finding]:
     if facts.overall is None:
         return []
-    makers = (_commonest, _hardest, _speed, _ticks, _best_fix, _rising, _top_helper)
+    makers = (_commonest, _hardest, _speed, _accepted_answers, _best_fix, _rising, _top_helper)
     return [finding for make in makers if (finding := make(facts))]
 
 
@@ -63,14 +63,14 @@ def _speed(facts: Facts) -> Finding | None:
     )
 
 
-def _ticks(facts: Facts) -> Finding | None:
+def _accepted_answers(facts: Facts) -> Finding | None:
     row = facts.overall
     if row is None or row["solved"] < 30 or not (row["accepted"] and row["inferred"]):
         return None
     return Finding(
-        f"Ticks alone miss {percent(row['inferred'] / row['solved'])} of the solved topics.",
-        f"In {row['inferred']:,} of {row['solved']:,}, a post says that it worked but no answer is ticked. "
-        f"By ticks alone, {percent(row['accepted_rate'])} are solved.",
+        f"Accepted answers alone miss {percent(row['inferred'] / row['solved'])} of the solved topics.",
+        f"In {row['inferred']:,} of {row['solved']:,}, a post says that it worked but no answer is accepted. "
+        f"By accepted answers alone, {percent(row['accepted_rate'])} are solved.",
     )
 
 

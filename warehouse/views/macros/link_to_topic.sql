@@ -1,2 +1,2 @@
--- The address of a topic, held or not, from its id; NULL until the store knows its forum.
+-- The address of a topic, stored or not, from its id; NULL until the store knows its forum.
 create macro link_to_topic(id) as (select rtrim(max(forum_url), '/') from snapshot) || '/t/' || id;

@@ -25,7 +25,7 @@ def render(tables, folder, **options):
 
 @pytest.fixture(scope="module")
 def page(tmp_path_factory):
-    """Out of memory: 80 topics, 40 ticked after 2 hours, 20 confirmed after 10 days. NCCL: 40, 4 ticked."""
+    """Out of memory: 80 topics, 40 accepted after 2 hours, 20 confirmed after 10 days. NCCL: 40, 4 accepted."""
     tables, ids = Tables(), iter(range(1, 1000))
     tables.add("error_families", family="out_of_memory", title="Out of memory", first_steps="Look.\nThink.")
     tables.add("remedies", remedy="reduce_memory_use", kind="fix", title="Use less memory")
@@ -47,8 +47,8 @@ def page(tmp_path_factory):
 def test_the_headline_figures_come_with_denominators_and_intervals(page):
     tiles = words(page, ".tiles")
 
-    assert "120 GPU-error topics 60% of 200 topics held" in tiles
-    assert "53% 44–62% solved 64 of 120 44 ticked, 20 inferred" in tiles
+    assert "120 GPU-error topics 60% of 200 topics stored" in tiles
+    assert "53% 44–62% solved 64 of 120 44 accepted, 20 inferred" in tiles
     assert "37% 29–46% solved within a week 44 of 120 observed that long" in tiles
     assert "56 waiting on a helper of 56 open threads" in tiles
     assert "made-up" not in words(page)
@@ -59,7 +59,7 @@ def test_the_findings_follow_from_the_rows(page):
         "The commonest error: Out of memory.",
         "Among the hardest to solve: nccl.",
         "37% are solved within a day, and 53% within 30 days.",
-        "Ticks alone miss 31% of the solved topics.",
+        "Accepted answers alone miss 31% of the solved topics.",
         "The fix that worked most often: Use less memory.",
         "On the rise: nccl.",
         "One person wrote 100% of helpers' solutions.",

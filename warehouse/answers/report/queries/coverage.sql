@@ -1,6 +1,6 @@
 -- What the store holds, and what had to be left out of the figures.
 select
-    count(*) as held,
+    count(*) as stored,
     min(asked_at) as first_asked_at,
     max(asked_at) as last_asked_at,
     count(family) filter (where not is_timed) as untimed,

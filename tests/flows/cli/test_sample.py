@@ -3,9 +3,10 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from cuda_triage.flows.sample import HOST, write_sample
+from cuda_triage.flows.cli.demo import SAMPLE
 from cuda_triage.schemas.tables.errors import FAMILIES
 from cuda_triage.schemas.tables.outcomes import OUTCOMES
+from cuda_triage.warehouse.raw.history import SAMPLE_FORUM
 from cuda_triage.warehouse.views.definitions import VIEW, read_definitions
 from tests.support.stores import load, query
 
@@ -13,28 +14,21 @@ CAPTURED_AT = datetime(2025, 10, 25, 12)
 
 
 @pytest.fixture(scope="module")
-def dump(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("sample") / "dump"
-    write_sample(folder)
-    return folder
-
-
-@pytest.fixture(scope="module")
-def column(dump):
+def column(tmp_path_factory):
     """The first column of a query over the loaded sample."""
-    data = dump.with_name("data")
-    load(data, dump)
+    data = tmp_path_factory.mktemp("sample")
+    load(data, SAMPLE)
     return lambda sql: [row[0] for row in query(data, sql)]
 
 
-def test_it_is_marked_as_made_up(dump, column):
-    assert all(b"made up" in path.read_bytes().lower().replace(b"-", b" ") for path in dump.iterdir())
+def test_it_is_marked_as_made_up(column):
+    assert all(b"made up" in path.read_bytes().lower().replace(b"-", b" ") for path in SAMPLE.iterdir())
     assert column("select username from users where not starts_with(username, 'sample_')") == ["system"]
-    assert column("select forum_url from snapshot where is_sample") == [f"https://{HOST}"]
+    assert column("select forum_url from snapshot where is_sample") == [SAMPLE_FORUM]
 
 
-def test_every_thread_loads_and_a_few_are_only_listed(dump, column):
-    written = [topic["id"] for topic in json.loads((dump / "topics_batch_1.json").read_bytes())]
+def test_every_thread_loads_and_a_few_are_only_listed(column):
+    written = [topic["id"] for topic in json.loads((SAMPLE / "topics_batch_1.json").read_bytes())]
 
     assert len(written) >= 60
     assert column("select topic_id from topics order by topic_id") == sorted(written)

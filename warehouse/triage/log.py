@@ -1,18 +1,16 @@
 """Reads one pasted log exactly as the pipeline reads a question."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from cuda_triage.schemas.tables.errors import EnvironmentRow, ErrorCauseRow, ErrorFamilyRow, ErrorMentionRow
 from cuda_triage.warehouse.triage.environments import environment_row, find_statements, load_environment_rules
+from cuda_triage.warehouse.triage.errors.mending import plain_log
 from cuda_triage.warehouse.triage.errors.mentions import mention_rows, question_findings
 from cuda_triage.warehouse.triage.errors.rules import load_error_rules
 from cuda_triage.warehouse.triage.rule_files import RuleFiles
 
 NO_TOPIC = 0
-
-_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]{0,30}[mK]")
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ def read_log(text: str, user_folder: Path | None = None) -> LogReading:
     if user_folder:
         error_rules.check_patterns()
         environment_rules.check_patterns()
-    text = _TERMINAL_COLOUR.sub("", text)
+    text = plain_log(text)
     errors = mention_rows(question_findings("", text, text, error_rules), NO_TOPIC, 1, is_by_asker=True)
     if errors:
         errors[0].is_main = True

@@ -6,7 +6,7 @@ import msgspec
 
 from cuda_triage.warehouse.triage.rule_files import Rule
 
-Kind = Literal["message", "generic", "catch_all", "paraphrase"]
+Kind = Literal["message", "generic", "catch_all", "notice", "paraphrase"]
 
 VAGUE_FAMILY = "other_gpu"
 
@@ -50,15 +50,15 @@ class ErrorRule(Rule, kw_only=True, frozen=True):
     after: str | None = None
     near: str | tuple[str, ...] = ()
     unless: str | None = None
-    in_post: str | None = None
+    in_post: str | tuple[str, ...] = ()
     not_in_post: str | None = None
     same_sentence: bool = False
     in_headline: bool = False
     yields_to: tuple[str, ...] = ()
 
-    @property
-    def all_near(self) -> tuple[str, ...]:
-        return (self.near,) if isinstance(self.near, str) else self.near
+
+def each(patterns: str | tuple[str, ...]) -> tuple[str, ...]:
+    return (patterns,) if isinstance(patterns, str) else patterns
 
 
 class CudaStatus(Entry, kw_only=True, frozen=True):

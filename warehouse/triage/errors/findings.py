@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from cuda_triage.warehouse.triage.errors.entries import VAGUE_FAMILY, ErrorRule
+from cuda_triage.warehouse.triage.errors.entries import VAGUE_FAMILY, ErrorRule, each
 from cuda_triage.warehouse.triage.errors.memory import memory_cause
-from cuda_triage.warehouse.triage.errors.mending import mend
+from cuda_triage.warehouse.triage.errors.mending import mend, plain_log
 from cuda_triage.warehouse.triage.errors.rules import ANY_FAMILY, ErrorRules
 from cuda_triage.warehouse.triage.errors.signatures import fill
 from cuda_triage.warehouse.triage.matching import Match
@@ -24,7 +24,7 @@ from cuda_triage.warehouse.triage.rule_set import RuleSet
 
 MAX_SIGNATURES_PER_POST = 50
 
-_PRECEDENCE = {"message": 0, "generic": 1, "catch_all": 2}
+_PRECEDENCE = {"notice": 0, "message": 1, "generic": 2, "catch_all": 3}
 _EVIDENCE_LEAD = 100
 _DIGITS = b"0123456789"
 
@@ -51,7 +51,8 @@ class _Hit:
 
 
 def find_messages(text: str, rules: ErrorRules) -> list[Finding]:
-    """What programs printed, in order of appearance."""
+    """What programs printed, in order of appearance. Notices are given only where there is nothing else."""
+    text = plain_log(text)
     data = fold(text)
     candidates = rules.messages.hits(data)
     if not candidates:
@@ -101,8 +102,10 @@ def _first_telling(
         start, end = trimmed(post, match.span())
         first, last = (line_around if rule.in_headline else sentence_around)(post, start, end)
         sentence = post[first:last]
-        if _context_suits(rule, rule_set, sentence, start - first) and not _is_excluded(
-            rule, rule_set, sentence, (start - first, end - first), rules
+        if (
+            _context_suits(rule, rule_set, sentence, start - first)
+            and not _is_excluded(rule, rule_set, sentence, (start - first, end - first), rules)
+            and not rules.notices.overlapping(post, start, end)
         ):
             return start, first, last
     return None
@@ -122,15 +125,19 @@ def _hits(candidates: list[int], data: bytes, rules: ErrorRules) -> list[_Hit]:
     loose = []
     for index in candidates:
         rule = rules.messages.rules[index]
-        if rule.kind != "message" and ANY_FAMILY in rule.yields_to:
+        if rule.kind in ("generic", "catch_all") and ANY_FAMILY in rule.yields_to:
             loose.append(index)
         else:
             hits += _hits_of_rule(index, data, rules)
     kept = _without_overlaps(hits, data) if len(hits) > 1 else hits
-    is_settled = any(not hit.rule.yields_to for hit in kept) and all(hit.rule.kind != "catch_all" for hit in kept)
+    is_settled = any(map(_is_firm, kept)) and all(hit.rule.kind != "catch_all" for hit in kept)
     if not is_settled and (more := [hit for index in loose for hit in _hits_of_rule(index, data, rules)]):
         kept = _without_overlaps(hits + more, data)
     return _without_yielding(kept) if len(kept) > 1 else kept
+
+
+def _is_firm(hit: _Hit) -> bool:
+    return not hit.rule.yields_to and hit.rule.kind != "notice"
 
 
 def _any_known(hits: Iterable[_Hit | Finding]) -> bool:
@@ -170,7 +177,7 @@ def _signature(rule: ErrorRule, match: Match, data: bytes, rules: ErrorRules) ->
 
 def _matches(rule_set: RuleSet[ErrorRule], index: int, searched: bytes, post: bytes) -> Iterable[Match]:
     rule = rule_set.rules[index]
-    if rule.in_post and not rule_set.holds(rule, rule.in_post, post):
+    if not all(rule_set.holds(rule, needed, post) for needed in each(rule.in_post)):
         return ()
     if rule.not_in_post and rule_set.holds(rule, rule.not_in_post, post):
         return ()
@@ -180,7 +187,7 @@ def _matches(rule_set: RuleSet[ErrorRule], index: int, searched: bytes, post: by
 def _context_suits(rule: ErrorRule, rule_set: RuleSet[ErrorRule], context: bytes, start: int) -> bool:
     if rule.after and not rule_set.holds(rule, anchored_at_end(rule.after), context[:start]):
         return False
-    return not rule.near or all(rule_set.holds(rule, near, context) for near in rule.all_near)
+    return all(rule_set.holds(rule, near, context) for near in each(rule.near))
 
 
 def _is_excluded(
@@ -211,7 +218,8 @@ def _without_overlaps(hits: list[_Hit], data: bytes) -> list[_Hit]:
 
 
 def _without_yielding(hits: list[_Hit]) -> list[_Hit]:
-    firm = {hit.rule.family for hit in hits if not hit.rule.yields_to}
+    hits = [hit for hit in hits if hit.rule.kind != "notice"] or hits
+    firm = {hit.rule.family for hit in hits if _is_firm(hit)}
     kept = [hit for hit in hits if not _yields(hit.rule, firm)]
     # What is left of the rules that yield to anything gives way to those that are more particular.
     particular = [hit for hit in kept if ANY_FAMILY not in hit.rule.yields_to]

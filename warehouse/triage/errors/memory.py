@@ -38,8 +38,10 @@ def memory_cause(data: bytes, start: int) -> str | None:
         if reserved is None:
             return None
         unused = reserved - allocated
-    # The CUDA context alone takes up to about 2 GiB that PyTorch's figures leave out.
-    if capacity - free - allocated - unused > max(capacity / 2, 2 << 30):
+    # Newer messages list the processes on the GPU. With no second one named, it takes more to prove that there is
+    # one. The CUDA context alone takes up to about 2 GiB that PyTorch's figures leave out.
+    share = 1 / 5 if message.count(b"memory in use") > 1 else 1 / 2
+    if capacity - free - allocated - unused > max(capacity * share, 2 << 30):
         return "memory_held_elsewhere"
     return "fragmentation" if unused > max(requested, capacity / 5) else None
 

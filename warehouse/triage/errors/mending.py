@@ -1,6 +1,8 @@
-"""Repairs a damaged paste for a second reading. Every line of the text keeps its place."""
+"""Undoes what log collectors, terminals and pasting do to a program's output."""
 
 import re
+
+import msgspec
 
 from cuda_triage.warehouse.triage.passage import CONTEXT_BYTES, line_around
 
@@ -9,10 +11,34 @@ _ERROR_LINE = re.compile(rb"rror[^\n]*")
 _ABOUT_GPU = re.compile(rb"cuda|gpu|device|memory|nccl|nvidia|cudnn|cublas")
 _WORD_BREAK = re.compile(rb"[\w.]\n\.?\w")
 _FRAME = re.compile(rb"(?:', line \d+, in \S+ *\n[^\n]*|-> *\d+ +)raise \w")
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]{0,30}[mK]")
+# A pasted record is often cut short, or has had its quotation marks curled, so no JSON parser would take it.
+_JSON_RECORD = re.compile(r'(?:\{ ?|^[ \t]*)["“][\w@.-]{1,40}["”] ?:.*', re.MULTILINE)
+_JSON_VALUE = re.compile(r'["”] ?: ?["“”]((?:[^"“”\\]|\\.)*+)')
+
+
+def plain_log(text: str) -> str:
+    """The text with each JSON record replaced by the lines that it carries, and without colours."""
+    for _ in range(2):  # Docker wraps a service's own JSON once more.
+        if '":' in text or "”:" in text:
+            text = _JSON_RECORD.sub(_carried_lines, text)
+    return _TERMINAL_COLOUR.sub("", text) if "\x1b" in text else text
+
+
+def _carried_lines(record: re.Match[str]) -> str:
+    """Values of one word are times, levels and names."""
+    lines = []
+    for value in _JSON_VALUE.findall(record[0]):
+        if " " in value or "\\" in value:
+            try:
+                lines.append(msgspec.json.decode(f'"{value}"', type=str).removesuffix("\n"))
+            except (msgspec.DecodeError, UnicodeError):
+                lines.append(value.replace("\\n", "\n"))
+    return "\n".join(lines) if lines else record[0]
 
 
 def mend(data: bytes) -> bytes:
-    """Folded text with its GPU error lines repaired, or the same object if none is damaged."""
+    """Folded text with its GPU error lines repaired in place, or the same object if none is damaged."""
     mended = bytearray(data)
     for found in _ERROR_LINE.finditer(data):
         first, last = line_around(data, *found.span())

@@ -1,5 +1,6 @@
 """From a thread to its error mentions: who reports what, and which error is the main one."""
 
+import re
 from collections.abc import Sequence
 
 from cuda_triage.schemas.tables.errors import ErrorMentionRow
@@ -10,6 +11,8 @@ from cuda_triage.warehouse.triage.passage import MAX_EVIDENCE, fold, with_title
 from cuda_triage.warehouse.triage.thread import Thread, ThreadPost
 
 _SHORTEST_QUOTE = 20
+_BRIEF_TEXT = 800
+_FAILURE = re.compile(r"Traceback|\w(?:Error|Exception)\b|ERROR|[Ff]ailed|exit (?:code|status)")
 
 
 def read_errors(thread: Thread, rules: ErrorRules) -> list[ErrorMentionRow]:
@@ -29,8 +32,11 @@ def read_errors(thread: Thread, rules: ErrorRules) -> list[ErrorMentionRow]:
 
 
 def question_findings(title: str, text: str, prose: str, rules: ErrorRules) -> list[Finding]:
-    findings = with_paraphrases(find_messages(with_title(title, text), rules), with_title(title, prose), rules)
-    return _root_cause_first(findings, len(title), rules)
+    findings = find_messages(with_title(title, text), rules)
+    if findings and (len(text) > _BRIEF_TEXT or _FAILURE.search(text)):
+        # The question is about something other than a notice in its log, unless the title says so.
+        findings = [f for f in findings if f.rule.kind != "notice" or f.position < len(title)]
+    return _root_cause_first(with_paraphrases(findings, with_title(title, prose), rules), len(title), rules)
 
 
 def mention_rows(
@@ -76,6 +82,7 @@ def _reply_findings(
             findings = [f for f in findings if f.signature not in known and _is_pasted(f, post)]
     elif findings and not post.is_by_asker:
         findings = [f for f in findings if _is_pasted(f, post) or _has_cue(f.evidence, rules)]
+    findings = [f for f in findings if f.rule.kind != "notice"]
     if speaks_of_own:
         findings = with_paraphrases(findings, body.prose, rules)
         findings = [f for f in findings if f.rule.kind != "paraphrase" or _has_cue(f.evidence, rules)]

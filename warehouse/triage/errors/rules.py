@@ -13,6 +13,7 @@ from cuda_triage.warehouse.triage.errors.entries import (
     Exclusion,
     Family,
     Term,
+    each,
 )
 from cuda_triage.warehouse.triage.errors.signatures import check_template
 from cuda_triage.warehouse.triage.errors.statuses import status_rules
@@ -29,6 +30,8 @@ class ErrorRules:
     families: dict[str, Family]
     causes: dict[str, Cause]
     messages: RuleSet[ErrorRule]
+    notices: RuleSet[ErrorRule]
+    """Those of `messages` that report no failure. No paraphrase may use their words."""
     paraphrases: RuleSet[ErrorRule]
     headline_paraphrases: RuleSet[ErrorRule]
     exclusions: RuleSet[Exclusion]
@@ -55,7 +58,8 @@ class ErrorRules:
         for rule_set in (self.messages, self.paraphrases, self.headline_paraphrases):
             for index, rule in enumerate(rule_set.rules):
                 after = rule.after and anchored_at_end(rule.after)
-                rule_set.check_conditions(rule, after, *rule.all_near, rule.unless, rule.in_post, rule.not_in_post)
+                needed = (*each(rule.near), *each(rule.in_post))
+                rule_set.check_conditions(rule, after, *needed, rule.unless, rule.not_in_post)
                 if "{" in rule.signature:
                     check_template(rule.id, rule.signature, rule_set.pattern(index).groups)
 
@@ -91,6 +95,7 @@ def load_error_rules(files: RuleFiles) -> ErrorRules:
         families=families,
         causes=causes,
         messages=RuleSet([rule for rule in rules if rule.kind != "paraphrase"], terms),
+        notices=RuleSet([rule for rule in rules if rule.kind == "notice"], terms),
         paraphrases=RuleSet([rule for rule in told if not rule.in_headline], terms),
         headline_paraphrases=RuleSet([rule for rule in told if rule.in_headline], terms),
         exclusions=RuleSet(files.section("error_exclusion", Exclusion), terms),

@@ -13,7 +13,7 @@ _WORD_BREAK = re.compile(rb"[\w.]\n\.?\w")
 _FRAME = re.compile(rb"(?:', line \d+, in \S+ *\n[^\n]*|-> *\d+ +)raise \w")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]{0,30}[mK]")
 # A pasted record is often cut short, or has had its quotation marks curled, so no JSON parser would take it.
-_JSON_RECORD = re.compile(r'(?:\{ ?|^[ \t]*)["“][\w@.-]{1,40}["”] ?:.*', re.MULTILINE)
+_JSON_RECORD = re.compile(r'(?:(?<!\()\{ ?|^[ \t]*)["“][\w@.-]{1,40}["”] ?:.*', re.MULTILINE)
 _JSON_VALUE = re.compile(r'["”] ?: ?["“”]((?:[^"“”\\]|\\.)*+)')
 
 
@@ -26,15 +26,17 @@ def plain_log(text: str) -> str:
 
 
 def _carried_lines(record: re.Match[str]) -> str:
-    """Values of one word are times, levels and names."""
-    lines = []
-    for value in _JSON_VALUE.findall(record[0]):
+    """A value of one word is a time, a level or a name, and is left out."""
+    lines, end = [], 0
+    for found in _JSON_VALUE.finditer(record[0]):
+        value, end = found[1], found.end()
         if " " in value or "\\" in value:
             try:
                 lines.append(msgspec.json.decode(f'"{value}"', type=str).removesuffix("\n"))
             except (msgspec.DecodeError, UnicodeError):
                 lines.append(value.replace("\\n", "\n"))
-    return "\n".join(lines) if lines else record[0]
+    after_record = record[0][end:].partition("}")[2].lstrip("}]")
+    return "\n".join(lines) + after_record if lines else record[0]
 
 
 def mend(data: bytes) -> bytes:

@@ -5,7 +5,7 @@ import pytest
 from cuda_triage.schemas.tables.errors import FAMILIES
 from cuda_triage.warehouse.triage.errors.findings import MAX_SIGNATURES_PER_POST
 from cuda_triage.warehouse.triage.passage import MAX_EVIDENCE
-from tests.support.error_threads import built_in_rules, code, errors
+from tests.support.error_threads import ASKER, built_in_rules, code, errors
 
 KERNEL_LINE = "Loss.cu:250: block: [0,0,0], thread: [{},0,0] Assertion `t >= 0 && t < n_classes` failed.\n"
 
@@ -245,3 +245,38 @@ def test_raise_outside_a_traceback_is_source_code():
 )
 def test_one_fault_gives_one_family(log, expected):
     assert set(families(code(log))) == expected
+
+
+NOTICE = "No GPU detected. Running on CPU."
+
+
+@pytest.mark.parametrize("as_post", [code, "<p>{}</p>".format])
+def test_a_notice_counts_only_where_the_question_is_about_it(as_post):
+    crashed = as_post(f"{NOTICE}\nKeyError: 'liver'")
+    assert families(as_post(NOTICE)) == families(crashed, title=NOTICE) == ["cuda_unavailable"]
+    assert families(crashed) == families(as_post(NOTICE + "\nResampling the volume" * 50)) == []
+    assert families("<p>It is slow.</p>", (ASKER, as_post(f"I get this log: {NOTICE}"))) == []
+
+
+def test_a_notice_hides_no_error():
+    assert families(code(f"{NOTICE}\nValueError: mask is on the wrong device: cuda")) == ["device_mismatch"]
+    assert families(code(f"{NOTICE}\nKeyError: 1"), title="PyTorch cannot see my GPU") == ["cuda_unavailable"]
+
+
+def test_naming_a_graphics_card_does_not_make_memory_the_gpus():
+    words = "<p>It runs out of memory on a large {}.</p><p>My PC has an Nvidia video card.</p>"
+    assert families(words.format("file")) == []
+    assert families(words.format("training set")) == ["out_of_memory"]
+
+
+@pytest.mark.parametrize(
+    ("processes", "cause"),
+    [("Process 7 has 6.00 GiB memory in use. ", "memory_held_elsewhere"), ("", None)],
+)
+def test_a_second_process_in_the_message_is_the_cause(processes, cause):
+    message = (
+        "CUDA out of memory. Tried to allocate 1.00 GiB. GPU 0 has a total capacity of 24.00 GiB of which 0.50 GiB "
+        f"is free. {processes}This process has 17.50 GiB memory in use. Of the allocated memory 17.00 GiB is "
+        "allocated by PyTorch, and 0.10 GiB is reserved by PyTorch but unallocated."
+    )
+    assert errors(code(message))[0].cause == cause

@@ -5,7 +5,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 PACKAGES := flows expectations warehouse schemas
 
-.PHONY: install demo test lint docs accuracy bench
+.PHONY: install demo test lint docs train accuracy bench
 
 install: $(READY)
 
@@ -21,11 +21,14 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	mkdir -p .types/cuda_triage
 	for package in $(PACKAGES); do ln -sfn ../../$$package .types/cuda_triage/$$package; done
-	$(BIN)/mypy .types/cuda_triage benchmarks
+	$(BIN)/mypy .types/cuda_triage benchmarks training
 
 docs: $(READY)
 	$(BIN)/python -m cuda_triage.warehouse.views.dictionary > docs/data-dictionary.md
 	$(BIN)/python -m cuda_triage.schemas.input_contract > docs/input.schema.json
+
+train: $(READY)
+	OMP_NUM_THREADS=1 $(UV) run --quiet --locked --all-extras --group train python -m training
 
 accuracy: $(READY)
 	$(BIN)/python -m benchmarks.accuracy

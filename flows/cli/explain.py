@@ -80,6 +80,8 @@ def _summary(topic: Record) -> Iterator[Line]:
     outcome = topic["outcome"]
     meaning = f"{outcome['outcome']} ({_MEANINGS[outcome['outcome']]})"
     yield from _label("outcome", meaning, outcome, "green" if outcome["is_solved"] else "")
+    if outcome["solved_probability"] is not None and outcome["outcome"] != "accepted":
+        yield f"    {'solved':<9} with a probability of {outcome['solved_probability']:.2f}", ""
     stored = {post["post_number"] for post in topic["posts"]}
     for name, column in (("solution", "solution_post_number"), ("best post", "best_post_number")):
         number = outcome[column]
@@ -87,6 +89,8 @@ def _summary(topic: Record) -> Iterator[Line]:
             "none" if number is None else f"post {number}" + ("" if number in stored else ", which is not stored")
         )
         yield f"  {name:<11} {where}", ""
+        if name == "solution" and outcome["solution_excerpt"]:
+            yield f"    {'excerpt':<9} {clip(outcome['solution_excerpt'], 2000)}", ""
     if facts := [fact for column, fact in _FLAGS.items() if outcome[column]]:
         yield f"  {'question':<11} {'; '.join(facts)}", ""
     if outcome["me_too_count"]:

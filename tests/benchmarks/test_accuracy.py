@@ -1,12 +1,13 @@
+import gzip
 import json
 
 import pytest
 
-from benchmarks.accuracy import END, START, figure, markdown_table, score, with_table
+from benchmarks.accuracy import END, START, figure, markdown_table, measures, write_between_marks
 from benchmarks.holdout import held_out_ids
-from cuda_triage.warehouse.answers.accuracy import accuracy_of
+from cuda_triage.warehouse.answers.accuracy import Accuracy, accuracy_of
 from cuda_triage.warehouse.triage.rulebook import load_rulebook
-from tests.support.tables import Tables
+from tests.support.forum import post, topic
 
 
 def share_right(cases):
@@ -21,34 +22,33 @@ def test_the_interval_is_repeatable_and_near_the_binomial_one():
     assert (found.value, found.cases) == (0.5, 100)
     assert (found.low, found.high) == pytest.approx((0.402, 0.598), abs=0.015)
     assert figure(share_right, cases) == found
-    assert figure(share_right, []) is None
 
 
-def test_held_out_and_tuning_cases_are_scored_apart(shared, tmp_path):
-    """Made-up labels, and a warehouse that is right on every held-out case and on no other."""
-    labels = [{"topic_id": id_, "set": "messages", "families": ["nccl"]} for id_ in range(1, 121)]
+def test_only_clear_held_out_cases_are_scored(shared, tmp_path):
+    """Made-up labels, which are right on every held-out case and on no other."""
+    labels = [{"topic_id": id_, "set": "messages"} for id_ in range(1, 121)]
     held_out = held_out_ids(labels)
-    next(case for case in labels if case["topic_id"] in held_out)["ambiguous"] = True
-    tables = Tables()
     for case in labels:
-        tables.topic(case["topic_id"], family="nccl" if case["topic_id"] in held_out else "cudnn")
-    tables.topic(200, solved_after=1)
-    labels.append({"topic_id": 200, "set": "hidden-ticks", "accepted_post": 2})
+        case["families"] = ["out_of_memory" if case["topic_id"] in held_out else "nccl"]
+    next(case for case in labels if case["topic_id"] in held_out)["ambiguous"] = True
+    topics = [topic(id_, [post(id_, 1, "<pre>RuntimeError: CUDA out of memory.</pre>")]) for id_ in range(1, 121)]
     (tmp_path / "labels.jsonl").write_text("\n".join(map(json.dumps, labels)))
+    (tmp_path / "topics.jsonl.gz").write_bytes(gzip.compress("\n".join(map(json.dumps, topics)).encode()))
 
-    accuracy = score(tables.write(tmp_path / "w.duckdb"), tmp_path / "labels.jsonl", shared / "tools" / "score.py")
+    found = list(measures(tmp_path, shared / "tools" / "score.py", load_rulebook()))
 
-    table = markdown_table(accuracy)
-    assert accuracy.rules_version == "test"
-    assert "| family F1, error messages | 0.95 | 1.00 (1.00–1.00) | 39 | 0.00 (0.00–0.00) | 80 | a model |" in table
-    assert "| best post = hidden tick † | 0.60 | none | 0 | 1.00 (1.00–1.00) | 1 | the users of the" in table
-    assert table.endswith("tuning only: `hidden-ticks`.")
+    assert len(found) == 1
+    assert "| family F1, error messages | 1.00 (1.00–1.00) | 39 | `messages` |" in markdown_table(Accuracy("", found))
 
 
-def test_only_the_text_between_the_markers_is_replaced():
-    assert with_table(f"Before\n{START}\nold\n{END}\nAfter", "new") == f"Before\n{START}\nnew\n{END}\nAfter"
+def test_only_the_text_between_the_marks_is_replaced(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text(f"Before\n{START}\nold\n{END}\nAfter")
+    write_between_marks(page, "new")
+    assert page.read_text() == f"Before\n{START}\nnew\n{END}\nAfter"
+    page.write_text("No marks")
     with pytest.raises(SystemExit, match="needs"):
-        with_table("No markers", "new")
+        write_between_marks(page, "new")
 
 
 @pytest.mark.usefixtures("shared")

@@ -118,7 +118,8 @@ class TopicRows:
         self.topic_id, self.asker_id = row["topic_id"], row["asker_id"]
         self.posts = []
         is_solved = None if outcome == "unknown" else outcome in SOLVED_OUTCOMES
-        self._outcome = self._add("topic_outcomes", outcome=outcome, is_solved=is_solved, **_evidence(outcome))
+        solved = {"is_solved": is_solved, "solved_probability": None if is_solved is None else float(is_solved)}
+        self._outcome = self._add("topic_outcomes", outcome=outcome, **solved, **_evidence(outcome))
 
     def post(self, *, hours=1, user_id=HELPER, by_asker=False, text="A reply.", **columns):
         """The next post, `hours` after post 1."""

@@ -16,13 +16,9 @@ class Figure(msgspec.Struct):
 
 class Measure(msgspec.Struct):
     name: str
-    target: float
     sets: list[str]
     labelled_by: str
-    tuning: Figure | None
-    held_out: Figure | None
-    sets_not_held_out: list[str]
-    """Sets too small to split. Their cases all count under `tuning`."""
+    held_out: Figure
 
 
 class Accuracy(msgspec.Struct):

@@ -1,9 +1,9 @@
 -- One row per measure and adjustment: GPU-error topics against all other topics whose post 1 is stored. It shows
 -- association, not cause: the two groups also differ in ways that no column records, such as difficulty.
--- Success in words is recognised a little more readily in threads about a fault; accepted is free of that bias.
+-- Outcomes are read alike in both groups: the reader is not told which topics have a GPU error.
 -- Columns:
--- measure: solved, accepted, solved_1d, solved_7d, solved_30d or replied_1d. The last four are shares of the
---   timed topics that were observed for that many days.
+-- measure: solved, accepted, solved_1d, solved_7d, solved_30d, replied_1d or expected_solved, which is the mean
+--   solved_probability. Those in days are shares of the timed topics that were observed for that long.
 -- adjustment: crude, or standardised: the other topics are weighted to the GPU-error topics' mix of category,
 --   year, code, error trace and question length (under 500, under 2,000, or more characters).
 -- gpu_topics: GPU-error topics compared.
@@ -29,7 +29,7 @@ with observations as (
             order by category_id, year(created_at), has_code_block, has_error_trace,
                 question_length < 500, question_length < 2000
         ) as stratum,
-        unnest([1, 2, 3, 4, 5, 6]) as position,
+        unnest([1, 2, 3, 4, 5, 6, 7]) as position,
         unnest([
             is_solved is true,
             has_accepted_answer,
@@ -37,7 +37,7 @@ with observations as (
             within_days(7, hours_to_solution, hours_observed, is_timed),
             within_days(30, hours_to_solution, hours_observed, is_timed),
             within_days(1, time_to_first_response_hours, hours_observed, is_timed)
-        ]) as is_hit
+        ]::int[]::decimal(4, 3)[] || [coalesce(solved_probability, 0)::decimal(4, 3)]) as hit
     from topic_features
     where question_length is not null
 ),
@@ -47,10 +47,10 @@ strata as (
     select
         position,
         stratum is null as is_crude,
-        count(is_hit) filter (where is_gpu_error) as gpu,
-        count(*) filter (where is_gpu_error and is_hit) as gpu_hits,
-        count(is_hit) filter (where not is_gpu_error) as other,
-        count(*) filter (where not is_gpu_error and is_hit) as other_hits
+        count(hit) filter (where is_gpu_error) as gpu,
+        coalesce(sum(hit) filter (where is_gpu_error), 0) as gpu_hits,
+        count(hit) filter (where not is_gpu_error) as other,
+        coalesce(sum(hit) filter (where not is_gpu_error), 0)::double as other_hits
     from observations
     group by grouping sets ((position), (position, stratum))
 ),
@@ -68,7 +68,7 @@ totals as (
         position,
         is_crude,
         sum(gpu * is_compared::int)::bigint as gpu_topics,
-        sum(gpu_hits * is_compared::int)::bigint as gpu_hits,
+        sum(gpu_hits * is_compared::int)::double as gpu_hits,
         sum(other * is_compared::int)::bigint as other_topics,
         sum(gpu * (not is_compared)::int)::bigint as gpu_topics_unmatched,
         -- Rounded, because the last digit of a parallel sum depends on the order of its terms.
@@ -90,7 +90,9 @@ rates as (
 )
 
 select
-    list_extract(['solved', 'accepted', 'solved_1d', 'solved_7d', 'solved_30d', 'replied_1d'], position) as measure,
+    list_extract(
+        ['solved', 'accepted', 'solved_1d', 'solved_7d', 'solved_30d', 'replied_1d', 'expected_solved'], position
+    ) as measure,
     case when is_crude then 'crude' else 'standardised' end as adjustment,
     gpu_topics, gpu_rate, gpu_rate_low, gpu_rate_high,
     other_topics, other_rate, other_rate_low, other_rate_high,

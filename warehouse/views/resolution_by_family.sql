@@ -15,7 +15,7 @@ select
     observed_1d, solved_1d, solved_1d_rate, solved_1d_low, solved_1d_high,
     observed_7d, solved_7d, solved_7d_rate, solved_7d_low, solved_7d_high,
     observed_30d, solved_30d, solved_30d_rate, solved_30d_low, solved_30d_high,
-    median_hours_to_solution, is_small_sample
+    median_hours_to_solution, is_small_sample, expected_solved_rate
 from resolution_summary
 left join medians using (family)
 where level = 'family'

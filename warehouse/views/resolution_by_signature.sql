@@ -26,7 +26,7 @@ select
     observed_1d, solved_1d, solved_1d_rate, solved_1d_low, solved_1d_high,
     observed_7d, solved_7d, solved_7d_rate, solved_7d_low, solved_7d_high,
     observed_30d, solved_30d, solved_30d_rate, solved_30d_low, solved_30d_high,
-    is_small_sample, first_seen, last_seen, example, example_topic_id, example_url
+    is_small_sample, first_seen, last_seen, example, example_topic_id, example_url, expected_solved_rate
 from resolution_summary
 join examples using (family, signature)
 where level = 'signature'

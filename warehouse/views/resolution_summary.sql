@@ -33,6 +33,8 @@ counts as (
         count(*) filter (where outcome = 'accepted') as accepted,
         count(*) filter (where is_solved) as solved,
         count(*) filter (where is_solved is null) as "unknown",
+        -- Exact, because the last digit of a parallel sum of floats depends on the order of its terms.
+        coalesce(sum(solved_probability::decimal(4, 3)), 0) as expected_solved,
         count(in_1d) as observed_1d,
         count(*) filter (where in_1d) as solved_1d,
         count(in_7d) as observed_7d,
@@ -79,6 +81,7 @@ select
     wilson_high(solved_30d, observed_30d) as solved_30d_high,
     is_small(topics) as is_small_sample,
     first_seen,
-    last_seen
+    last_seen,
+    rate(expected_solved, topics) as expected_solved_rate
 from counts
 order by level, family, signature, year;

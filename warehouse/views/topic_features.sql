@@ -56,7 +56,8 @@ select
     hours_to_solution,
     hours_observed,
     topics.is_complete,
-    is_timed
+    is_timed,
+    resolution.solved_probability
 from topics
 join topic_resolution as resolution using (topic_id)
 left join topic_outcomes using (topic_id)

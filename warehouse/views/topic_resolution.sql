@@ -37,6 +37,8 @@ endings as (
         topic_id,
         outcome,
         is_solved,
+        solved_probability,
+        solution_excerpt,
         case when is_solved then coalesce(solution_post_number, success_post_number) end as solved_post_number
     from topic_outcomes
 ),
@@ -88,7 +90,9 @@ select
     is_complete,
     gone_at is not null as is_gone,
     solved_post_number,
-    link_to_post(url, solved_post_number) as solution_url
+    link_to_post(url, solved_post_number) as solution_url,
+    solved_probability,
+    solution_excerpt
 from durations
 left join (select topic_id, family, signature, cause from error_mentions where is_main) as main_error
     on main_error.topic_id = durations.topic_id;

@@ -44,12 +44,13 @@ def shown(data, capsys):
 def test_each_label_comes_with_its_rule_and_evidence(shown):
     text = " ".join(shown(1).split())
     for expected in (
-        "outcome confirmed (the asker says that another's answer worked) rule that_worked evidence That worked!",
-        "solution post 2",
+        "outcome confirmed (the asker says that another's answer worked) rule reader evidence That worked!",
+        "solved with a probability of 0.9",
+        "solution post 2 excerpt Check nvidia-smi. Then try a smaller batch.",
         "error out_of_memory",
         "set-up torch 2.1.0",
         "Post 2 by user2, 2024-03-01 13:00 [solution] [best]",
-        "fix reduce_memory_use, worked rule smaller_workload evidence Then try a smaller batch.",
+        "fix reduce_memory_use, worked rule reader evidence Then try a smaller batch.",
         "diagnostic check_nvidia_smi, suggested rule look_at_nvidia_smi evidence Check nvidia-smi.",
         "Post 3 by user1 (asker), 2024-03-01 14:00, in reply to post 2 [reports success]",
         "hidden, so not read",

@@ -123,4 +123,32 @@ def test_each_measure_has_its_own_denominator(tables, values):
         ("solved_7d", 3, 1 / 3, None),
         ("solved_30d", 2, 1 / 2, None),
         ("replied_1d", 3, 1 / 3, None),
+        ("expected_solved", 4, 2 / 4, None),
+    ]
+
+
+def test_the_expected_share_counts_doubtful_threads_in_part(tables, query, values):
+    tables.topic(1, family="nccl", solved_after=1, outcome="confirmed").outcome(solved_probability=0.7)
+    tables.topic(2, family="nccl", outcome="answered").outcome(solved_probability=0.4)
+    tables.topic(3, family="nccl", solved_after=1)
+    tables.topic(4, family="nccl", outcome="unknown")
+    tables.topic(5, outcome="answered").outcome(solved_probability=0.125)
+
+    for row in comparison(query, "expected_solved"):
+        assert (row["gpu_rate"], row["other_rate"], row["difference"]) == pytest.approx((0.525, 0.125, 0.4))
+    for view in ("resolution_by_family", "resolution_by_signature"):
+        assert values(f"select solved_rate, expected_solved_rate from {view}") == [(0.5, 0.525)]
+
+
+def test_the_label_check_counts_only_accepted_replies_of_whole_topics(tables, values):
+    tables.topic(1, family="nccl", solved_after=1).post().outcome(words_say_solved=True, words_best_post_number=2)
+    tables.topic(2, solved_after=1).post().outcome(words_best_post_number=3)
+    tables.topic(3, solved_after=1).outcome(words_best_post_number=2)
+    tables.topic(4, solved_after=1, is_complete=False).post().outcome(words_best_post_number=2)
+    tables.topic(5, solved_after=1, accepted_post_number=1).post().outcome(words_say_solved=True)
+    tables.topic(6, solved_after=1, outcome="confirmed").post().outcome(words_say_solved=True)
+
+    assert values("select scope, topics, words_solved_rate, choices, best_is_accepted_rate from label_check") == [
+        ("all", 3, 1 / 3, 2, 1 / 2),
+        ("gpu_error", 1, 1, 1, 1),
     ]

@@ -48,6 +48,7 @@ class Facts:
     """The commonest first."""
     open_threads: list[Record]
     top_helper: Record | None
+    label_check: Record | None
 
     @property
     def forum(self) -> str | None:
@@ -110,6 +111,7 @@ def read_facts(connection: Connection) -> Facts:
         ],
         open_threads=open_threads,
         top_helper=first("from helpers where solutions > 0 order by rank limit 1"),
+        label_check=first("from label_check where scope = 'all'"),
     )
 
 

@@ -156,14 +156,25 @@ def test_a_tiny_undated_sample_makes_no_claims_and_invents_no_figures(tmp_path):
 
 @pytest.mark.parametrize(("measured_rules", "shown"), [("test", True), ("older", False)])
 def test_accuracy_is_shown_only_for_the_rules_that_were_measured(tmp_path, measured_rules, shown):
-    measure = Measure("solved recall", 0.75, ["threads"], "a model", Figure(0.81, 0.7, 0.9, 55), None, ["threads"])
+    measure = Measure("solved recall", ["threads"], "a model", Figure(0.81, 0.7, 0.9, 55))
     score_file = tmp_path / "accuracy.json"
     score_file.write_bytes(msgspec.json.encode(Accuracy(measured_rules, [measure])))
 
     about = words(render(Tables(), tmp_path, score_file=score_file), "#about")
 
-    assert ("none 0.81 0.70–0.90 55 cases a model" in about) is shown
+    assert ("0.81 0.70–0.90 55 cases a model" in about) is shown
     assert ("These rules have not been measured" in about) is not shown
+
+
+def test_the_reader_is_checked_against_the_forums_accepted_answers(tmp_path):
+    tables = Tables()
+    tables.topic(1, solved_after=1).post().outcome(words_say_solved=True, words_best_post_number=2)
+    tables.topic(2, solved_after=1)
+
+    about = words(render(tables, tmp_path), "#about")
+
+    assert "“solved” in 50% of 2 topics" in about
+    assert "Of the 1 with several replies, the reader’s best post is the accepted one in 100%" in about
 
 
 def test_a_warehouse_from_another_release_gets_a_remedy(tmp_path):

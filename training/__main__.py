@@ -15,6 +15,7 @@ from cuda_triage.warehouse.triage.rulebook import load_rulebook
 from training import lines, replies
 from training.corpus import FOLDS, load_cases
 from training.validation import left_out_table
+from training.written import composed_threads
 
 
 def main() -> None:
@@ -23,14 +24,15 @@ def main() -> None:
     shared = parser.parse_args().shared
     if not (shared / "data" / "threads").is_dir():
         parser.error(f"No labelled threads in {shared}. Name the folder that holds data/ and tools/ with --shared.")
-    cases = load_cases(shared / "data")
+    real = load_cases(shared / "data")
+    cases = [*real, *composed_threads()]
     posts = replies.Examples(cases, load_rulebook().outcomes)
     words = [replies.fit_words(posts, posts.fold != left_out) for left_out in range(len(FOLDS) + 1)]
     of_replies, contexts = replies.fit_replies(posts, words)
     sentences = lines.Examples(cases, contexts)
     of_lines = lines.fit_lines(sentences, lines.fit_words(sentences))
     Reader(*of_replies[-1], *of_lines[-1]).save(WEIGHTS)
-    table = left_out_table(cases, of_replies, of_lines, shared / "tools")
+    table = left_out_table(real, of_replies, of_lines, shared / "tools")
     write_between_marks(ROOT / "docs" / "reader.md", table)
     print(table)
 

@@ -12,6 +12,8 @@ from cuda_triage.warehouse.triage.thread import Thread
 
 SOLVED = ("confirmed", "self_solved", "community_confirmed")
 FOLDS = (("slicer",), ("rocm", "monday"), ("onnxruntime",), ("urho3d", "foundationdb"))
+EVERY_FOLD = -1
+"""The fold of model-written examples: always trained on, never scored."""
 # These sets do not name their sources, and hold threads of the one given here.
 _SOURCE_OF_SET = {"any-threads": "urho3d", "gpu-threads": "slicer", "pytorch-questions": "slicer"}
 DATA = Path(__file__).with_name("data")
@@ -77,12 +79,12 @@ def load_cases(data: Path) -> list[Case]:
 def source_fold(case: Case) -> int:
     """Cases of one source share a fold, so that a model can be tried on a source that it never saw."""
     source = _SOURCE_OF_SET.get(case.label.set, case.label.source)
-    return next(fold for fold, sources in enumerate(FOLDS) if source in sources)
+    return next((fold for fold, sources in enumerate(FOLDS) if source in sources), EVERY_FOLD)
 
 
 def thread_fold(case: Case) -> int:
     """Fixes are labelled in two sources only, and each has kinds that the other lacks. So their folds cut across."""
-    return case.thread.topic_id % len(FOLDS)
+    return case.thread.topic_id % len(FOLDS) if case.label.set != "composed" else EVERY_FOLD
 
 
 def word_set(text: str) -> set[str]:

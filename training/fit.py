@@ -18,8 +18,6 @@ from cuda_triage.warehouse.triage.reader.network import (
 from cuda_triage.warehouse.triage.reader.ngrams import BUCKET_BITS, Array, NgramModel, Words, damping
 
 SEED = 0
-EVERY_FOLD = -1
-"""The fold of model-written examples: always trained on, never scored."""
 _CHOICES_A_STEP = 96
 
 

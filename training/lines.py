@@ -22,9 +22,10 @@ from cuda_triage.warehouse.triage.reader.passages import (
     weight_as_worked,
 )
 from cuda_triage.warehouse.triage.reader.sentences import Line, lines
-from training.corpus import DATA, FOLDS, Case, quotes, thread_fold
-from training.fit import EVERY_FOLD, Choices, Linear, Ngrams, fit_linear, fit_network, ngram_model
+from training.corpus import DATA, EVERY_FOLD, FOLDS, Case, quotes, thread_fold
+from training.fit import Choices, Linear, Ngrams, fit_linear, fit_network, ngram_model
 from training.replies import Contexts
+from training.written import written_fixes
 
 _LEANING = 0.6
 _OTHER = "other_code_fix"
@@ -55,7 +56,8 @@ class Examples:
         for place, case in enumerate(cases):
             for passage in _passages(place, case, contexts):
                 known = list(_known(case, passage, labelled[case.label.topic_id, passage.post.number]))
-                if any(line.fixes is not None or line.is_quoted is not None for line in known) or passage.is_solution:
+                is_labelled = any(line.fixes is not None or line.is_quoted is not None for line in known)
+                if is_labelled or passage.is_solution or case.label.failed_fixes is not None:
                     passages.append(passage)
                     self.known += known
         self.lines = Lines(passages)
@@ -102,7 +104,7 @@ def _written() -> tuple[list[Line], list[Known], Array]:
     """Model-written lines, and how much likelier each family of error makes each kind of fix."""
     found, known = [], []
     counts = np.full((len(FAMILIES), len(FIXES)), 0.25)
-    for fix, entry in tomllib.loads((DATA / "written_sentences.toml").read_text("utf-8")).items():
+    for fix, entry in written_fixes().items():
         for key in ("stated", "in_vain"):
             for text in entry.get(key, "").strip().splitlines():
                 found.append(Line(text, is_code=not (text[0].isupper() and " " in text)))
@@ -147,7 +149,7 @@ def fit_words(examples: Examples) -> list[NgramModel]:
 def fit_lines(examples: Examples, words: Sequence[NgramModel]) -> list[LineModels]:
     """`words` and the result have an entry without each fold, and a last one with all."""
     found, fold, cases = examples.lines, examples.fold, examples.cases
-    odds = np.choose(fold[:, None], [found.read(model) for model in words[:-1]])
+    odds = np.choose(fold[:, None] % len(words), [found.read(model) for model in words])
     features, kinds = line_features(found, odds), kind_shares(odds)
 
     def networks(choices: Choices, fold: Array, *, or_none: bool, **shape: Any) -> list[Network]:
@@ -157,14 +159,14 @@ def fit_lines(examples: Examples, words: Sequence[NgramModel]) -> list[LineModel
     is_quoted, post = np.array([bool(line.is_quoted) for line in examples.known]), found.posts.of_row
     choices = Choices(features, post, is_quoted, (found.posts.total(is_quoted) > 0)[post] * 1.0)
     excerpts = networks(choices, fold, or_none=False)
-    shares = found.posts.shares(np.choose(fold, [network.scores(features) for network in excerpts]))
+    shares = found.posts.shares(np.choose(fold % len(words), [network.scores(features) for network in excerpts]))
 
     def of_kinds(weight: Array, wanted: Sequence[Collection[str] | None]) -> list[Network]:
         offered = candidates(found, features, kinds, weight)
         of_row = [wanted[case] for case in examples.case_of[offered.rows]]
         is_wanted = np.array([FIXES[kind] in (w or ()) for kind, w in zip(offered.kinds, of_row, strict=True)])
-        is_known = np.array([w is not None for w in of_row])
-        choices = Choices(offered.features, offered.groups.of_row, is_wanted, is_known * 1.0)
+        is_known = np.array([w is not None for w in of_row]) * np.where(fold[offered.rows] == EVERY_FOLD, 0.3, 1)
+        choices = Choices(offered.features, offered.groups.of_row, is_wanted, is_known)
         return networks(choices, fold[offered.rows], or_none=True, width=6, decay=0.01)
 
     # Where a thread has no label of its own, the fix that worked is the kind of its quoted line.

@@ -16,9 +16,12 @@ from cuda_triage.warehouse.triage.reader.passages import CONTEXT
 from cuda_triage.warehouse.triage.reader.replies import READINGS, ROLES, Replies, Talk, reply_features, report_features
 from cuda_triage.warehouse.triage.thread import ThreadPost
 from training.corpus import DATA, FOLDS, SOLVED, Case, Label, quotes, source_fold
-from training.fit import EVERY_FOLD, Choices, Linear, Ngrams, fit_linear, fit_network, ngram_model
+from training.written import single_replies
+from training.fit import Choices, Linear, Ngrams, fit_linear, fit_network, ngram_model
 
 _MIN_THREADS = 3
+# Written replies are short and hard, and stand for what the real ones lack.
+_WRITTEN_WEIGHT = 3
 # Accepted answers are few beside solution posts, but they are what the best post stands for.
 _ACCEPTED_WEIGHT = 4
 
@@ -38,13 +41,14 @@ class Examples:
     """Posts with what is known of them. A role or an outcome that is not known is empty."""
 
     def __init__(self, cases: Sequence[Case], rules: OutcomeRules) -> None:
-        known = [(talk_of(case.thread, rules), case.label, source_fold(case)) for case in cases]
-        talks, labels, folds = zip(*[entry for entry in known if entry[0].posts], *_written(), strict=True)
+        known = [(talk_of(case.thread, rules), case.label, source_fold(case)) for case in [*cases, *single_replies()]]
+        talks, labels, folds = zip(*[entry for entry in known if entry[0].posts], strict=True)
         self.replies = replies = Replies(talks)
         thread = replies.threads.of_row
         self.labels: list[Label] = [labels[place] for place in thread]
         pairs = list(zip(replies.posts, self.labels, strict=True))
         self.fold = np.array(folds)[thread]
+        self.set = np.array([label.set for label in self.labels])
         self.role = np.array([(label.roles or {}).get(post.number, "") for post, label in pairs])
         self.outcome = np.array([label.outcome or "" for label in self.labels])
         self.is_solution = np.array([post.number in label.solution_posts for post, label in pairs])
@@ -52,7 +56,7 @@ class Examples:
         self.has_solved_title = np.array(["solved_title" in talk.traits for talk in talks])[thread]
         post_of = replies.by_post.of_row
         self.is_quoted = np.array([quotes(s, self.labels[p]) for s, p in zip(replies.sentences, post_of, strict=True)])
-        self.ngrams = Ngrams(replies.words, thread[post_of], _MIN_THREADS, self.fold[post_of] == EVERY_FOLD)
+        self.ngrams = Ngrams(replies.words, thread[post_of], _MIN_THREADS, self.set[post_of] == "written")
 
     def anywhere(self, holds: Array) -> Array:
         """For each post, whether it holds for any post of its thread."""
@@ -60,25 +64,17 @@ class Examples:
         return found
 
 
-def _written() -> Iterator[tuple[Talk, Label, int]]:
-    for entry in tomllib.loads((DATA / "written_replies.toml").read_text("utf-8"))["replies"]:
-        for text in entry["texts"].strip().split("\n"):
-            post = ThreadPost(
-                number=2, user_id=1, username=None, created_at=datetime.min, reply_to=None, like_count=0,
-                is_staff=False, is_by_asker=entry["by_asker"], is_reply=True, body=Body(text=text, prose=text),
-            )  # fmt: skip
-            label = Label(set="written", roles={2: entry["role"]}, outcome=entry.get("outcome"))
-            yield Talk(None, [post], {}), label, EVERY_FOLD
-
-
 def fit_words(examples: Examples, is_used: Array) -> NgramModel:
     """A model for each of READINGS."""
     replies, ngrams, role = examples.replies, examples.ngrams, examples.role
     posts, sentences, post_of = ngrams.rows(replies.by_post), ngrams.rows(), replies.by_post.of_row
+    is_used = is_used & (examples.set != "composed")
     group, has_role = replies.is_askers.astype(int), is_used & (role != "")
 
+    weight = np.where(examples.set == "written", _WRITTEN_WEIGHT, 1)
+
     def of_posts(among: Array, wanted: Array, strength: float) -> Linear:
-        return fit_linear(ngrams, posts[among], wanted[among], strength, group[among])
+        return fit_linear(ngrams, posts[among], wanted[among], strength, group[among], weight[among])
 
     def of_sentences(among: Array, wanted: Array, strength: float) -> Linear:
         return fit_linear(ngrams, sentences[among], wanted[among], strength, group[post_of][among])
@@ -114,7 +110,7 @@ def fit_replies(examples: Examples, words: Sequence[NgramModel]) -> tuple[list[R
     features = reply_features(replies, by_post, by_sentence, sketches)
 
     def networks(wanted: Array, weight: Array, *, or_none: bool) -> list[Network]:
-        weights = [weight * (fold != left_out) * (fold != EVERY_FOLD) for left_out in range(len(words))]
+        weights = [weight * (fold != left_out) * (examples.set != "written") for left_out in range(len(words))]
         return [fit_network(Choices(features, replies.threads.of_row, wanted, w), or_none=or_none) for w in weights]
 
     is_solved = np.isin(outcome, SOLVED)

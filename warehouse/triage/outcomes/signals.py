@@ -77,6 +77,7 @@ class SignalRules:
         self.hedges = PhraseSet(hedges, terms)
         # The reader has learned what the built-in hedges say.
         self._own_hedges = PhraseSet([hedge for hedge in hedges if hedge not in built_in], anywhere(terms))
+        self.signals.matching(b"")  # A pattern that is not valid is refused now, by name.
         self._weights = [entry for entry in files.section("ranker_weight", Weight) if entry.id in _RANKED]
 
     def matches(self, sentence: str) -> Iterator[tuple[SignalRule, HedgeRule | None]]:

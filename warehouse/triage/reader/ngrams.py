@@ -19,6 +19,15 @@ _FIRST_BYTES = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint6
 _STEM = _FIRST_BYTES[5]
 _MIX = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93, 0xFF51AFD7ED558CCD], np.uint64)
 _LONGEST_SENTENCE = 900
+_PLAIN, _BUT, _DENIED, _SUPPOSED, _ASKED = range(5)
+# Each of these words ends one scope and opens another.
+_CUES = {
+    _PLAIN: "\n , ( : ! and so now thanks thank because",
+    _BUT: "but however",
+    _DENIED: "not no never nothing none neither nor cannot unable without cant dont doesnt didnt isnt wasnt wont "
+    "havent hasnt couldnt arent",
+    _SUPPOSED: "if whether hope hoping hopefully should would will ill might may could maybe perhaps how once",
+}
 
 
 class Words:
@@ -43,18 +52,50 @@ class Words:
 
     @cached_property
     def buckets(self) -> list[Array]:
-        """At each word: its stem, itself, and the two, three and gapped two that start there. 0 is none."""
+        """At each word: its stem; its stem, itself and the pair within their scope; three words; two around a gap.
+
+        Bucket 0 is for an n-gram that would cross into the next sentence.
+        """
         words = self._words
         stems = (words & _STEM) * _MIX[0]
         stems ^= stems >> np.uint64(29)
         whole = words * _MIX[1]
         whole ^= whole >> np.uint64(31)
         pairs = whole[:-2] * _MIX[2] + whole[1:-1]
-        is_within = words[1:-1] != ord("\n")
         triples = (stems[:-2] * _MIX[1] + stems[1:-1]) * _MIX[2] + stems[2:]
         gapped = stems[:-2] * _MIX[0] + stems[2:]
-        hashes = stems[:-2], whole[:-2], pairs, triples * is_within, gapped * is_within
+        scope, is_within = self._scopes().astype(np.uint64) + np.uint64(1), words[1:-1] != ord("\n")
+        scoped = stems[:-2] + scope, whole[:-2] + scope, pairs + scope
+        hashes = stems[:-2], *scoped, triples * is_within, gapped * is_within
         return [((hashed * _MIX[3]) >> np.uint64(64 - BUCKET_BITS)).astype(np.int32) for hashed in hashes]
+
+    def _scopes(self) -> Array:
+        """A word says something else after a "not" or an "if", in a question, or before a "but"."""
+        words = self._words[:-2]
+        slot = _slot(words)
+        cue = np.where(_CUE_WORDS.take(slot) == words, _CUE_KINDS.take(slot), -1)
+        cues = np.flatnonzero(cue >= 0)
+        scope = np.repeat(cue[cues], np.diff(cues, append=len(words)))
+        scope[cues] = _PLAIN
+        last, buts = self.starts + self.counts - 1, np.cumsum(cue == _BUT)
+        is_asked, is_conceded = np.repeat(words[last] == ord("?"), self.counts), np.repeat(buts[last], self.counts) > buts
+        return np.where(scope > _BUT, scope, np.where(is_asked, _ASKED, is_conceded * _BUT))
+
+
+def _slot(words: Array) -> Array:
+    slots: Array = ((words * _MIX[0]) >> np.uint64(48)).astype(np.intp)
+    return slots
+
+
+def _cue_table() -> tuple[Array, Array]:
+    words, kinds = np.zeros(1 << 16, np.uint64), np.zeros(1 << 16, np.int8)
+    for kind, cues in _CUES.items():
+        found = np.array([int.from_bytes(cue.encode()[:8], "little") for cue in cues.split(" ")], np.uint64)
+        words[_slot(found)], kinds[_slot(found)] = found, kind
+    return words, kinds
+
+
+_CUE_WORDS, _CUE_KINDS = _cue_table()
 
 
 class NgramModel:

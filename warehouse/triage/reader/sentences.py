@@ -51,7 +51,12 @@ def ends(prose: str) -> list[str]:
     while head < tail and length < _TAIL:
         tail -= 1
         length += len(found[tail])
-    return [sentence[: _HEAD + _TAIL] for sentence in found[:head] + found[tail:]]
+    return [piece for sentence in found[:head] + found[tail:] for piece in _ends_of(sentence)]
+
+
+def _ends_of(sentence: str) -> tuple[str, ...]:
+    """A run of text with no full stop is no sentence, and is cut after all."""
+    return (sentence,) if len(sentence) <= _HEAD + _TAIL else (sentence[:_HEAD], sentence[-_TAIL:])
 
 
 def lines(body: Body, *, with_code: bool = True) -> list[Line]:

@@ -26,12 +26,13 @@ def main() -> None:
         parser.error(f"No labelled threads in {shared}. Name the folder that holds data/ and tools/ with --shared.")
     real = load_cases(shared / "data")
     cases = [*real, *composed_threads()]
-    posts = replies.Examples(cases, load_rulebook().outcomes)
+    rules = load_rulebook().outcomes
+    posts = replies.Examples(cases, rules)
     words = [replies.fit_words(posts, posts.fold != left_out) for left_out in range(len(FOLDS) + 1)]
-    of_replies, contexts = replies.fit_replies(posts, words)
-    sentences = lines.Examples(cases, contexts)
+    of_replies = replies.fit_replies(posts, words)
+    sentences = lines.Examples(cases, of_replies, rules)
     of_lines = lines.fit_lines(sentences, lines.fit_words(sentences))
-    Reader(*of_replies[-1], *of_lines[-1]).save(WEIGHTS)
+    Reader(of_replies[-1], of_lines[-1]).save(WEIGHTS)
     table = left_out_table(real, of_replies, of_lines, shared / "tools")
     write_between_marks(ROOT / "docs" / "reader.md", table)
     print(table)

@@ -16,26 +16,23 @@ from cuda_triage.warehouse.triage.reader.passages import (
     Lines,
     Passage,
     candidates,
+    excerpt_shares,
     kind_shares,
     line_features,
     weight_as_failed,
     weight_as_worked,
 )
 from cuda_triage.warehouse.triage.reader.sentences import Line, lines
-from training.corpus import DATA, EVERY_FOLD, FOLDS, Case, quotes, thread_fold
+from cuda_triage.warehouse.triage.outcomes.rules import OutcomeRules
+from cuda_triage.warehouse.triage.outcomes.topic import Ending, passages_of, talk_of
+from cuda_triage.warehouse.triage.reader.verdicts import SOLVED_FROM, Verdict, read_verdicts
+from cuda_triage.warehouse.triage.reader.model import LineModels, ReplyModels
+from training.corpus import DATA, EVERY_FOLD, FOLDS, SOLVED, Case, Label, quotes, source_fold, thread_fold
 from training.fit import Choices, Linear, Ngrams, fit_linear, fit_network, ngram_model
-from training.replies import Contexts
 from training.written import written_fixes
 
 _LEANING = 0.6
 _OTHER = "other_code_fix"
-
-
-class LineModels(NamedTuple):
-    line_words: NgramModel
-    excerpt: Network
-    worked: Network
-    failed: Network
 
 
 class Known(NamedTuple):
@@ -49,17 +46,17 @@ class Known(NamedTuple):
 
 
 class Examples:
-    def __init__(self, cases: Sequence[Case], contexts: Contexts) -> None:
+    def __init__(self, cases: Sequence[Case], of_replies: Sequence[ReplyModels], rules: OutcomeRules) -> None:
         self.cases = cases
         labelled = _labelled_sentences()
         passages, self.known = list[Passage](), list[Known]()
-        for place, case in enumerate(cases):
-            for passage in _passages(place, case, contexts):
-                known = list(_known(case, passage, labelled[case.label.topic_id, passage.post.number]))
-                is_labelled = any(line.fixes is not None or line.is_quoted is not None for line in known)
-                if is_labelled or passage.is_solution or case.label.failed_fixes is not None:
-                    passages.append(passage)
-                    self.known += known
+        for passage in _passages(cases, of_replies, rules):
+            label = cases[passage.thread].label
+            known = list(_known(label, passage, labelled[label.topic_id, passage.post.number]))
+            is_labelled = any(line.fixes is not None or line.is_quoted is not None for line in known)
+            if is_labelled or label.failed_fixes is not None or (passage.may_state_fix and label.fixes is not None):
+                passages.append(passage)
+                self.known += known
         self.lines = Lines(passages)
         self.case_of = self.lines.of_post["thread"].astype(int)
         self.fold = np.array([thread_fold(case) for case in cases])[self.case_of]
@@ -74,25 +71,28 @@ def _labelled_sentences() -> dict[tuple[int, int], dict[int, Known]]:
     return found
 
 
-def _passages(place: int, case: Case, contexts: Contexts) -> Iterator[Passage]:
-    label, posts = case.label, case.thread.posts
-    stated = [post.number for post in posts if post.number in label.solution_posts and quotes(post.body.text, label)]
-    solution = next(iter(stated or label.solution_posts), None)
-    reports = [number for number, role in (label.roles or {}).items() if role == "works" and solution]
-    report = min((number for number in reports if number >= (solution or 0)), default=None)
-    family = next(iter(label.families or ()), None)
-    for post in posts:
-        if found := lines(post.body, with_code=post.is_reply or post.number == solution):
-            context = contexts.get((label.topic_id, post.number))
-            yield Passage(post, found, context, place, family, post.number == solution, post.number == report)
+def _passages(cases: Sequence[Case], of_replies: Sequence[ReplyModels], rules: OutcomeRules) -> Iterator[Passage]:
+    """The posts of each case, with the solution and the report that a reader from other sources takes."""
+    talks = [talk_of(case.thread, rules) for case in cases]
+    verdicts: dict[int, Verdict] = {}
+    for fold in (*range(len(FOLDS)), EVERY_FOLD):
+        places = [place for place, case in enumerate(cases) if source_fold(case) == fold and talks[place].posts]
+        verdicts |= zip(places, read_verdicts([talks[p] for p in places], of_replies[fold], rules.signals), strict=True)
+    for place, case in enumerate(cases):
+        verdict, ending = verdicts.get(place, Verdict()), Ending(None, None, False)
+        is_solved = case.label.outcome in SOLVED or verdict.probability >= SOLVED_FROM
+        if is_solved and verdict.solution and verdict.report:
+            ending = Ending(verdict.solution.number, verdict.report.number, False)
+        family = next(iter(case.label.families or ()), None)
+        yield from passages_of(place, case.thread, verdict, ending, family, is_whole=True)
 
 
-def _known(case: Case, passage: Passage, labelled: dict[int, Known]) -> Iterator[Known]:
-    label, post = case.label, passage.post
+def _known(label: Label, passage: Passage, labelled: dict[int, Known]) -> Iterator[Known]:
+    post = passage.post
     # Every sentence of the GPU threads that might name a fix was labelled, except in the helpers' other advice.
-    is_advice = (label.roles or {}).get(post.number) == "suggests" or passage.is_solution or passage.is_report
+    is_advice = (label.roles or {}).get(post.number) in ("suggests", "works") or post.number in label.solution_posts
     rest = Known([] if label.set == "gpu" and not is_advice else None)
-    has_quotes = bool(label.quotes) and (passage.is_solution or passage.is_report)
+    has_quotes = bool(label.quotes) and (passage.may_state_fix or post.number in label.solution_posts)
     for line in passage.lines:
         known = labelled.get(post.body.text.find(line.text.partition("\r")[0]), rest) if labelled else rest
         if label.set == "gpu" and known is rest and post.is_reply and line.is_code and not post.is_by_asker:
@@ -156,10 +156,10 @@ def fit_lines(examples: Examples, words: Sequence[NgramModel]) -> list[LineModel
         weights = [choices.weight * (fold != left_out) for left_out in range(len(words))]
         return [fit_network(choices._replace(weight=weight), or_none=or_none, **shape) for weight in weights]
 
-    is_quoted, post = np.array([bool(line.is_quoted) for line in examples.known]), found.posts.of_row
-    choices = Choices(features, post, is_quoted, (found.posts.total(is_quoted) > 0)[post] * 1.0)
-    excerpts = networks(choices, fold, or_none=False)
-    shares = found.posts.shares(np.choose(fold % len(words), [network.scores(features) for network in excerpts]))
+    is_quoted = np.array([bool(line.is_quoted) for line in examples.known]) & (features["may_state_fix"] > 0)
+    is_used = features["may_state_fix"] * np.isin(examples.case_of, examples.case_of[is_quoted])
+    excerpts = networks(Choices(features, examples.case_of, is_quoted, is_used), fold, or_none=False)
+    shares = np.choose(fold % len(words), [excerpt_shares(found, features, network) for network in excerpts])
 
     def of_kinds(weight: Array, wanted: Sequence[Collection[str] | None]) -> list[Network]:
         offered = candidates(found, features, kinds, weight)

@@ -15,6 +15,7 @@ from cuda_triage.warehouse.triage.reader.ngrams import Array, NgramModel
 from cuda_triage.warehouse.triage.reader.passages import CONTEXT
 from cuda_triage.warehouse.triage.reader.replies import READINGS, ROLES, Replies, Talk, reply_features, report_features
 from cuda_triage.warehouse.triage.thread import ThreadPost
+from cuda_triage.warehouse.triage.reader.model import LineModels, ReplyModels
 from training.corpus import DATA, FOLDS, SOLVED, Case, Label, quotes, source_fold
 from training.written import single_replies
 from training.fit import Choices, Linear, Ngrams, fit_linear, fit_network, ngram_model
@@ -24,17 +25,6 @@ _MIN_THREADS = 3
 _WRITTEN_WEIGHT = 3
 # Accepted answers are few beside solution posts, but they are what the best post stands for.
 _ACCEPTED_WEIGHT = 4
-
-
-Contexts = Mapping[tuple[int, int], list[float]]
-"""CONTEXT, by topic and post number."""
-
-
-class ReplyModels(NamedTuple):
-    reply_words: NgramModel
-    report: Network
-    solution: Network
-    best: Network
 
 
 class Examples:
@@ -95,7 +85,7 @@ def fit_words(examples: Examples, is_used: Array) -> NgramModel:
     return ngram_model(ngrams, [models[name] for name in READINGS])
 
 
-def fit_replies(examples: Examples, words: Sequence[NgramModel]) -> tuple[list[ReplyModels], Contexts]:
+def fit_replies(examples: Examples, words: Sequence[NgramModel]) -> list[ReplyModels]:
     """`words` and the result have an entry without each fold, and a last one with all.
 
     The networks learn from what the n-gram models say of sources that they never saw, as on a user's forum.
@@ -109,9 +99,9 @@ def fit_replies(examples: Examples, words: Sequence[NgramModel]) -> tuple[list[R
     sketches = replies.sketches(words[-1])
     features = reply_features(replies, by_post, by_sentence, sketches)
 
-    def networks(wanted: Array, weight: Array, *, or_none: bool) -> list[Network]:
+    def networks(wanted: Array, weight: Array, *, or_none: bool, decay: float = 0.01) -> list[Network]:
         weights = [weight * (fold != left_out) * (examples.set != "written") for left_out in range(len(words))]
-        return [fit_network(Choices(features, replies.threads.of_row, wanted, w), or_none=or_none) for w in weights]
+        return [fit_network(Choices(features, replies.threads.of_row, wanted, w), or_none=or_none, decay=decay) for w in weights]
 
     is_solved = np.isin(outcome, SOLVED)
     is_report = is_solved & np.isin(role, ("works", "")) & (replies.is_askers != (outcome == "community_confirmed"))
@@ -125,7 +115,5 @@ def fit_replies(examples: Examples, words: Sequence[NgramModel]) -> tuple[list[R
     solutions = networks(is_solution, is_solved * 1.0, or_none=True)
     has_accepted = examples.anywhere(examples.is_accepted)
     is_best = np.where(has_accepted, examples.is_accepted, is_solution)
-    best = networks(is_best, np.where(has_accepted, _ACCEPTED_WEIGHT, examples.anywhere(is_best)), or_none=False)
-    keys = [(label.topic_id, post.number) for label, post in zip(examples.labels, replies.posts, strict=True)]
-    contexts = dict(zip(keys, np.array([features[name] for name in CONTEXT]).T.tolist(), strict=True))
-    return list(map(ReplyModels, words, reports, solutions, best)), contexts
+    best = networks(is_best, np.where(has_accepted, _ACCEPTED_WEIGHT, examples.anywhere(is_best)), or_none=False, decay=0.04)
+    return list(map(ReplyModels, words, reports, solutions, best))

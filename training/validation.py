@@ -10,12 +10,10 @@ import msgspec
 from benchmarks.scoring import scored
 from cuda_triage.warehouse.triage.labels import Labels, label_threads
 from cuda_triage.warehouse.triage.outcomes.rules import OutcomeRules
-from cuda_triage.warehouse.triage.reader.model import Reader
+from cuda_triage.warehouse.triage.reader.model import LineModels, Reader, ReplyModels
 from cuda_triage.warehouse.triage.rule_files import RuleFiles
 from cuda_triage.warehouse.triage.rulebook import load_rulebook
 from training.corpus import FOLDS, Case, source_fold, thread_fold
-from training.lines import LineModels
-from training.replies import ReplyModels
 
 
 def left_out_table(
@@ -23,7 +21,7 @@ def left_out_table(
 ) -> str:
     found: list[Labels] = []
     for source, part in product(range(len(FOLDS)), repeat=2):
-        outcomes = OutcomeRules(RuleFiles(), Reader(*of_replies[source], *of_lines[part]))
+        outcomes = OutcomeRules(RuleFiles(), Reader(of_replies[source], of_lines[part]))
         threads = [case.thread for case in cases if (source_fold(case), thread_fold(case)) == (source, part)]
         found += label_threads(threads, replace(load_rulebook(), outcomes=outcomes))
     labels = [

@@ -37,8 +37,9 @@ class TopicOutcomeRow(Row, kw_only=True):
     ]
     solution_excerpt: Annotated[
         str | None,
-        f"Up to {MAX_EXCERPT} characters of the solution post that state the fix, with … for gaps. Untrusted text.",
+        f"Up to {MAX_EXCERPT} characters of one post that state the fix, with … for gaps. Untrusted text.",
     ]
+    excerpt_post_number: Annotated[int | None, "That post: the solution, unless another puts the fix better."]
     words_say_solved: Annotated[bool, "Whether the reader finds it solved with any accepted answer hidden."]
     words_best_post_number: Annotated[int | None, "The reader's best post with any accepted answer hidden."]
 

@@ -33,22 +33,34 @@ class Outcome(NamedTuple):
     diagnostics: list[DiagnosticMentionRow]
 
 
+class Ending(NamedTuple):
+    solution: int | None
+    report: int | None
+    is_certain: bool
+    """Whether the solution is a fact, and not the reader's choice."""
+
+
 def read_outcomes(
     threads: Sequence[Thread], errors: Sequence[list[ErrorMentionRow]], rules: OutcomeRules
 ) -> list[Outcome]:
     """Much faster for some hundreds of threads at a time than for each alone."""
     talks = [talk_of(thread, rules) for thread in threads]
-    read = iter(read_verdicts([talk for talk in talks if talk.posts], rules.reader, rules.signals))
+    read = iter(read_verdicts([talk for talk in talks if talk.posts], rules.reader.replies, rules.signals))
     outcomes, passages = list[Outcome](), list[Passage]()
     for place, (thread, talk, found) in enumerate(zip(threads, talks, errors, strict=True)):
         verdict = next(read) if talk.posts else Verdict()
         row = _row(thread, talk, verdict, found, rules)
         outcomes.append(Outcome(row, [], []))
-        passages += _passages(place, thread, row, verdict, found)
-    for passage, findings in zip(passages, read_passages(passages, rules.reader), strict=True):
+        family = next((error.family for error in found if error.is_main), None)
+        is_certain = row.rule_id in ("accepted_answer", corrections.RULE_ID)
+        ending = Ending(row.solution_post_number, row.success_post_number, is_certain)
+        passages += passages_of(place, thread, verdict, ending, family, is_whole=bool(found) or row.is_gpu_related)
+    likeliest = [0.0] * len(threads)
+    for passage, findings in zip(passages, read_passages(passages, rules.reader.lines), strict=True):
         (row, fixes, diagnostics), found = outcomes[passage.thread], errors[passage.thread]
-        if passage.is_solution:
-            row.solution_excerpt = findings.excerpt
+        if findings.excerpt_share > likeliest[passage.thread]:
+            row.solution_excerpt, row.excerpt_post_number = findings.excerpt, passage.post.number
+            likeliest[passage.thread] = findings.excerpt_share
         if found or row.is_gpu_related:
             families = {error.family for error in found}
             named, steps = step_rows(row.topic_id, passage, findings, families, rules.remedies)
@@ -99,6 +111,7 @@ def _row(
         has_error_trace=has_error_text,
         solved_probability=decision.probability,
         solution_excerpt=None,
+        excerpt_post_number=None,
         words_say_solved=talk.question is not None and (words_say_solved(verdict) or "solved_title" in traits),
         words_best_post_number=verdict.best,
     )
@@ -116,14 +129,17 @@ def _corrected(decision: Decision, thread: Thread, rules: OutcomeRules) -> Decis
     return Decision(correction.outcome, corrections.RULE_ID, evidence(correction.why), probability, best, solution)
 
 
-def _passages(
-    place: int, thread: Thread, row: TopicOutcomeRow, verdict: Verdict, errors: list[ErrorMentionRow]
+def passages_of(
+    place: int, thread: Thread, verdict: Verdict, ending: Ending, family: str | None, *, is_whole: bool
 ) -> Iterator[Passage]:
-    """Every post of a thread about GPUs; of any other, only the solution, for its excerpt."""
-    family = next((error.family for error in errors if error.is_main), None)
+    """The posts that may state the fix and, if the whole thread is wanted, all others."""
+    solution, report, is_certain = ending
+    # People often put the fix best when they report that it worked.
+    stating = (solution,) if is_certain or solution is None else (solution, report, verdict.runner_up)
     for post in thread.posts:
-        is_solution, is_report = post.number == row.solution_post_number, post.number == row.success_post_number
-        is_read = (errors or row.is_gpu_related) and (post.is_reply or post.number == 1)
+        number, states = post.number, post.number in stating
+        is_read = states or (is_whole and (post.is_reply or number == 1))
         # The question's code is the problem, not a fix.
-        if (is_solution or is_read) and (found := lines(post.body, with_code=post.is_reply or is_solution)):
-            yield Passage(post, found, verdict.contexts.get(post.number), place, family, is_solution, is_report)
+        if is_read and (found := lines(post.body, with_code=post.is_reply or states)):
+            context = verdict.contexts.get(number)
+            yield Passage(post, found, context, place, family, number == solution, number == report, states)

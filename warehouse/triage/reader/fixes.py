@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cuda_triage.schemas.tables.outcomes import FIXES, MAX_EXCERPT
-from cuda_triage.warehouse.triage.reader.model import Reader
+from cuda_triage.warehouse.triage.reader.model import LineModels
 from cuda_triage.warehouse.triage.reader.network import Groups, Network
 from cuda_triage.warehouse.triage.reader.ngrams import Array
 from cuda_triage.warehouse.triage.reader.passages import (
@@ -14,15 +14,15 @@ from cuda_triage.warehouse.triage.reader.passages import (
     Lines,
     Passage,
     candidates,
+    excerpt_shares,
     kind_shares,
     line_features,
-    subset,
     weight_as_failed,
     weight_as_worked,
 )
 from cuda_triage.warehouse.triage.reader.sentences import Line
 
-_WORKED_FROM, _FAILED_FROM, _SUGGESTED_FROM = 0.33, 0.3, 0.3
+_WORKED_FROM, _FAILED_FROM, _SUGGESTED_FROM = 0.28, 0.28, 0.25
 _GAP = " … "
 # Greetings and farewells fall below this share, and are left out even where they would fit.
 _LEAST_SHARE = 0.01
@@ -40,18 +40,17 @@ class Findings(NamedTuple):
     in_vain: list[bool]
     """For each line, whether it tells of an attempt that failed."""
     excerpt: str | None
+    excerpt_share: float
+    """The probability that these are the words in the thread that state the fix."""
 
 
-def read_passages(passages: Sequence[Passage], reader: Reader) -> list[Findings]:
+def read_passages(passages: Sequence[Passage], models: LineModels) -> list[Findings]:
     if not passages:
         return []
     lines = Lines(passages)
-    odds = lines.read(reader.line_words)
+    odds = lines.read(models.words)
     features, kinds, posts = line_features(lines, odds), kind_shares(odds), lines.posts
-    ending = np.flatnonzero(features["solution"] + features["report"])
-    scores = np.zeros(len(odds))
-    scores[ending] = reader.excerpt.scores(subset(features, ending))
-    excerpts = posts.shares(scores)
+    excerpts = excerpt_shares(lines, features, models.excerpt)
     worked = candidates(lines, features, kinds, weight_as_worked(features, excerpts))
     failed = candidates(lines, features, kinds, weight_as_failed(features))
     is_advice = (1 - features["asker"]) * (1 - features["question"]) * (features["is_me_too"] < 0.5)
@@ -60,15 +59,15 @@ def read_passages(passages: Sequence[Passage], reader: Reader) -> list[Findings]
     strongest_first = np.argsort(-is_suggested[rows, suggested], kind="stable")
     fixes: list[list[Fix]] = [[] for _ in passages]
     for status, found in (
-        ("worked", _chosen(worked, reader.worked, _WORKED_FROM)),
-        ("failed", _chosen(failed, reader.failed, _FAILED_FROM)),
+        ("worked", _chosen(worked, models.worked, _WORKED_FROM)),
+        ("failed", _chosen(failed, models.failed, _FAILED_FROM)),
         ("suggested", zip(rows[strongest_first], suggested[strongest_first], strict=True)),
     ):
         for row, kind in found:
             fixes[posts.of_row[row]].append(Fix(int(posts.place[row]), FIXES[kind], status))
     in_vain, shares = _split((features["in_vain"] > 0.5).tolist(), posts), _split(excerpts.tolist(), posts)
     return [
-        Findings(found, vain, excerpt(passage.lines, share) if passage.is_solution else None)
+        Findings(found, vain, *(excerpt(passage.lines, share) if passage.may_state_fix else (None, 0.0)))
         for passage, found, vain, share in zip(passages, fixes, in_vain, shares, strict=True)
     ]
 
@@ -85,12 +84,12 @@ def _chosen(found: Candidates, network: Network, threshold: float) -> Iterator[t
         yield from zip(found.rows[best], found.kinds[best], strict=True)
 
 
-def excerpt(lines: list[Line], shares: list[float]) -> str | None:
+def excerpt(lines: list[Line], shares: list[float]) -> tuple[str | None, float]:
     """The likeliest lines that fit, in their own order. Code is never cut, and prose only after a clause."""
     texts = [_fitting(line) for line in lines]
-    chosen, room = [], MAX_EXCERPT + len(_GAP)
+    chosen, room, least = list[int](), MAX_EXCERPT + len(_GAP), _LEAST_SHARE * sum(shares)
     for place in sorted(range(len(lines)), key=lambda place: -shares[place] / (len(texts[place]) + 60) ** 0.5):
-        if texts[place] and len(texts[place]) + len(_GAP) <= room and (shares[place] >= _LEAST_SHARE or not chosen):
+        if texts[place] and len(texts[place]) + len(_GAP) <= room and (shares[place] >= least or not chosen):
             chosen.append(place)
             room -= len(texts[place]) + len(_GAP)
     pieces: list[str] = []
@@ -100,7 +99,7 @@ def excerpt(lines: list[Line], shares: list[float]) -> str | None:
             is_next = place - 1 in chosen and not lines[place].follows_gap
             pieces.append(_GAP if not is_next else "\n" if is_code or pieces[-1][-1] not in ".?!" else " ")
         pieces.append(texts[place])
-    return "".join(pieces) or None
+    return "".join(pieces) or None, sum(shares[place] for place in chosen)
 
 
 def _fitting(line: Line) -> str:

@@ -13,31 +13,45 @@ WEIGHTS = Path(__file__).with_name("weights.npz")
 RULE_ID = "reader"
 
 
-class Reader(NamedTuple):
-    reply_words: NgramModel
+class ReplyModels(NamedTuple):
+    words: NgramModel
     report: Network
     """Which post reports success, if any."""
     solution: Network
     best: Network
-    line_words: NgramModel
+
+
+class LineModels(NamedTuple):
+    words: NgramModel
     excerpt: Network
-    """Which line of a solution states the fix."""
+    """Which line states the fix."""
     worked: Network
     """Which line, if any, shows that a kind of fix worked."""
     failed: Network
 
+
+class Reader(NamedTuple):
+    replies: ReplyModels
+    lines: LineModels
+
     def save(self, path: Path) -> None:
-        parts = self._asdict().items()
-        arrays: dict[str, Any] = {f"{part}.{name}": a for part, model in parts for name, a in model.arrays.items()}
+        arrays: dict[str, Any] = {
+            f"{half}.{part}.{name}": array
+            for half, models in self._asdict().items()
+            for part, model in models._asdict().items()
+            for name, array in model.arrays.items()
+        }
         np.savez_compressed(path, **arrays)
 
 
 @cache
-def load_reader(path: Path = WEIGHTS) -> Reader:
-    with np.load(path, allow_pickle=False) as stored:
-        return Reader(
-            **{
-                part: kind(**{key.partition(".")[2]: stored[key] for key in stored if key.startswith(f"{part}.")})
-                for part, kind in get_type_hints(Reader).items()
-            }
-        )
+def load_reader() -> Reader:
+    with np.load(WEIGHTS, allow_pickle=False) as stored:
+
+        def load(kind: type, prefix: str) -> Any:
+            if kind in (NgramModel, Network):
+                return kind(**{key.removeprefix(prefix): stored[key] for key in stored if key.startswith(prefix)})
+            return kind(**{name: load(part, f"{prefix}{name}.") for name, part in get_type_hints(kind).items()})
+
+        reader: Reader = load(Reader, "")
+        return reader

@@ -37,9 +37,9 @@ class Words:
         text = "\n".join(["", *[sentence[:_LONGEST_SENTENCE] for sentence in sentences], "\n" + " " * 8])
         data = text.encode(errors="replace").replace("’".encode(), b"").translate(_FOLD, b"'")
         letters = np.frombuffer(data, np.uint8)
-        is_word = (letters >= ord("a")) | (letters == ord("0"))
+        is_letter, is_digit = letters >= ord("a"), letters == ord("0")
         is_edge = np.ones(len(letters), bool)
-        is_edge[1:] = ~(is_word[1:] & is_word[:-1])
+        is_edge[1:] = ~(is_letter[1:] & is_letter[:-1] | is_digit[1:] & is_digit[:-1])
         is_token = letters != ord(" ")
         starts = np.flatnonzero(is_edge & is_token)
         lengths = np.flatnonzero(is_edge[1:] & is_token[:-1]) + 1 - starts

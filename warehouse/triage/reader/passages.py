@@ -8,15 +8,18 @@ import numpy as np
 
 from cuda_triage.schemas.tables.errors import FAMILIES
 from cuda_triage.schemas.tables.outcomes import FIXES
-from cuda_triage.warehouse.triage.reader.network import Features, Groups, sigmoid
+from cuda_triage.warehouse.triage.reader.network import Features, Groups, Network, sigmoid
 from cuda_triage.warehouse.triage.reader.ngrams import Array, NgramModel, Words
 from cuda_triage.warehouse.triage.reader.sentences import Line
 from cuda_triage.warehouse.triage.thread import ThreadPost
 
 # What the n-gram models tell of a line, besides its kind of fix.
 LINE_READINGS = ("names_fix", "in_vain", "states_fix")
-# What a line's post is known to be, from reply_features.
-CONTEXT = ("is_works", "is_fails", "is_me_too", "is_suggests", "is_asks", "next_askers_fails", "answered_with_fails")
+# What a line's post is known to be, from its thread.
+CONTEXT = (
+    "is_works", "is_fails", "is_me_too", "is_suggests", "is_asks", "next_askers_fails", "answered_with_fails",
+    "solution_share",
+)  # fmt: skip
 _LEAST_LIKELY_KIND = 0.03
 
 
@@ -31,6 +34,8 @@ class Passage(NamedTuple):
     family: str | None
     is_solution: bool
     is_report: bool
+    may_state_fix: bool
+    """Whether the excerpt may come from it."""
 
 
 class Lines:
@@ -46,10 +51,11 @@ class Lines:
         self.leads_on = np.array([text.endswith(":") for text in texts], bool)
         unknown = [0.0] * len(CONTEXT)
         rows = [
-            (p.thread, bool(p.post.is_by_asker), not p.post.is_reply, p.is_solution, p.is_report, *(p.context or unknown))
+            (p.thread, bool(p.post.is_by_asker), not p.post.is_reply, p.is_solution, p.is_report, p.may_state_fix)
+            + tuple(p.context or unknown)
             for p in passages
         ]
-        names = ("thread", "asker", "question", "solution", "report", *CONTEXT)
+        names = ("thread", "asker", "question", "solution", "report", "may_state_fix", *CONTEXT)
         self.of_post = dict(zip(names, np.array(rows, np.float64)[self.posts.of_row].T, strict=True))
 
     def read(self, model: NgramModel) -> Array:
@@ -91,10 +97,6 @@ def kind_shares(odds: Array) -> Array:
     return shares
 
 
-def subset(features: Features, rows: Array) -> dict[str, Array]:
-    return {name: values[rows] for name, values in features.items()}
-
-
 class Candidates(NamedTuple):
     """Lines that may name a kind of fix, in groups by thread and kind."""
 
@@ -124,10 +126,18 @@ def candidates(lines: Lines, features: Features, kinds: Array, weight: Array) ->
     return Candidates(rows, kind, groups, own | {name: features[name][rows] for name in kept})
 
 
+def excerpt_shares(lines: Lines, features: Features, network: Network) -> Array:
+    """Each line's probability of being the one in its thread that states the fix."""
+    rows, shares = np.flatnonzero(features["may_state_fix"]), np.zeros(len(lines.lines))
+    if len(rows):
+        threads = Groups(np.unique(lines.of_post["thread"][rows], return_counts=True)[1])
+        shares[rows] = threads.shares(network.scores({name: values[rows] for name, values in features.items()}))
+    return shares
+
+
 def weight_as_worked(features: Features, excerpts: Array) -> Array:
-    """`excerpts` is each line's share of being the one in its post that states the fix."""
-    is_ending = np.maximum(features["solution"], features["report"])
-    weight: Array = is_ending * np.sqrt(excerpts * (features["names_fix"] + 0.1 * features["solution"]))
+    is_ending = np.maximum(features["may_state_fix"], features["report"])
+    weight: Array = is_ending * np.sqrt((excerpts + 0.02) * (features["names_fix"] + 0.1))
     return weight
 
 

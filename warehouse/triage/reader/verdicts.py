@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from cuda_triage.warehouse.triage.reader.model import RULE_ID, Reader
+from cuda_triage.warehouse.triage.reader.model import RULE_ID, ReplyModels
 from cuda_triage.warehouse.triage.reader.network import Features
 from cuda_triage.warehouse.triage.reader.ngrams import Array
 from cuda_triage.warehouse.triage.reader.passages import CONTEXT
@@ -13,8 +13,9 @@ from cuda_triage.warehouse.triage.reader.replies import READINGS, Replies, Talk,
 from cuda_triage.warehouse.triage.thread import ThreadPost
 
 # Somewhat under a half, where as many solved threads are missed as unsolved ones are taken for solved.
-SOLVED_FROM = 0.45
+SOLVED_FROM = 0.4
 _ME_TOO_FROM = 0.4
+_RIVAL_FROM = 0.1
 
 
 class Verdict(NamedTuple):
@@ -28,6 +29,8 @@ class Verdict(NamedTuple):
     is_own_fix: bool = True
     best: int | None = None
     me_too_count: int = 0
+    runner_up: int | None = None
+    """Another post that may well be the solution."""
     contexts: Mapping[int, list[float]] = {}
     """CONTEXT, by post number."""
 
@@ -50,23 +53,23 @@ class Overrides(Protocol):
         """What to add to each post's score as the solution and as the best post."""
 
 
-def read_verdicts(talks: Sequence[Talk], reader: Reader, overrides: Overrides) -> list[Verdict]:
+def read_verdicts(talks: Sequence[Talk], models: ReplyModels, overrides: Overrides) -> list[Verdict]:
     if not talks:
         return []
     replies = Replies(talks)
     threads, posts, is_askers = replies.threads, replies.posts, replies.is_askers
-    by_post, by_sentence = replies.read(reader.reply_words)
+    by_post, by_sentence = replies.read(models.words)
     rulings = overrides.rulings(replies, by_post, by_sentence)
-    sketches = replies.sketches(reader.reply_words)
+    sketches = replies.sketches(models.words)
     features = reply_features(replies, by_post, by_sentence, sketches)
-    scores = reader.report.scores(features)
+    scores = models.report.scores(features)
     for row, ruling in rulings.items():
         scores[row] += ruling.shift
     reports = threads.shares(scores, or_none=True)
     features |= report_features(replies, features, reports, sketches)
     ranking = overrides.ranking(features)
-    solutions = threads.shares(reader.solution.scores(features) + ranking, or_none=True)
-    best = threads.best(reader.best.scores(features) + ranking - 1e6 * features["question"])
+    solutions = features["solution_share"] = threads.shares(models.solution.scores(features) + ranking, or_none=True)
+    best = threads.best(models.best.scores(features) + ranking - 1e6 * features["question"])
     strongest = replies.by_post.best(by_sentence[:, READINGS.index("says_works")])
     is_me_too = ((features["is_me_too"] > _ME_TOO_FROM) & ~is_askers).tolist()
     contexts = np.array([features[name] for name in CONTEXT]).T.tolist()
@@ -75,6 +78,7 @@ def read_verdicts(talks: Sequence[Talk], reader: Reader, overrides: Overrides) -
     for start, size, probability, report, best_row in zip(*(column.tolist() for column in columns), strict=True):
         rows, ruling = range(start, start + size), rulings.get(report, Ruling(0))
         solution, is_own_fix = _solution(posts, rows, shares, report, ruling.is_own_fix)
+        rival = max((row for row in rows if posts[row] is not solution), key=shares.__getitem__, default=None)
         verdicts.append(
             Verdict(
                 probability=round(probability, 3),
@@ -85,6 +89,7 @@ def read_verdicts(talks: Sequence[Talk], reader: Reader, overrides: Overrides) -
                 is_own_fix=is_own_fix,
                 best=posts[best_row].number if posts[best_row].is_reply else None,
                 me_too_count=len({posts[row].user_id for row in rows if is_me_too[row]}),
+                runner_up=posts[rival].number if rival is not None and shares[rival] >= _RIVAL_FROM else None,
                 contexts={posts[row].number: contexts[row] for row in rows},
             )
         )

@@ -19,6 +19,7 @@ from cuda_triage.warehouse.triage.reader.ngrams import BUCKET_BITS, Array, Ngram
 
 SEED = 0
 _CHOICES_A_STEP = 96
+_OWN_SHARE = 0.6
 
 
 class Ngrams:
@@ -41,6 +42,7 @@ class Ngrams:
         cells = np.ones(is_kept.sum()), (sentence[is_kept], column[bucket[is_kept]])
         self._counts = sparse.csr_matrix(cells, (len(words.counts), len(kept)))
         self._lengths = words.counts
+        self.is_stem = np.isin(self.buckets, words.buckets[0])
         self.rarity = np.log(2 * threads.max() / threads[self.buckets]) / 5
 
     def rows(self, texts: Groups | None = None) -> Any:
@@ -56,25 +58,22 @@ class Linear(NamedTuple):
     bias: Array
 
 
-def fit_linear(
-    ngrams: Ngrams, rows: Any, wanted: Array, strength: float, groups: Array | None = None, weight: Array | None = None
-) -> Linear:
-    """Logistic regression. N-grams that lean to one side are penalised less; groups share most of their weights."""
-    present = rows.sign()
-    yes, no = (np.asarray(present[side].sum(axis=0)).ravel() + 1 for side in (wanted, ~wanted))
-    lean = np.abs(np.log(yes / yes.sum() / (no / no.sum())))
-    scale = ngrams.rarity * (0.5 + lean) * 0.7
+def by_lean(ngrams: Ngrams, rows: Any, wanted: Array) -> Array:
+    """A scale under which n-grams that lean to one side are penalised less."""
+    yes, no = (np.asarray(rows[side].sign().sum(axis=0)).ravel() + 1 for side in (wanted, ~wanted))
+    scale: Array = 0.7 * ngrams.rarity * (0.5 + np.abs(np.log(yes / yes.sum() / (no / no.sum()))))
+    return scale
+
+
+def fit_linear(rows: Any, wanted: Array, groups: Array, weight: Array, scale: Array, strength: float) -> Linear:
+    """Logistic regression for two groups of writers, which share most of their weights."""
     rows = rows @ sparse.diags(scale)
-    blocks = [rows]
-    if groups is not None:
-        blocks += [sparse.diags(0.6 * (groups == group)) @ rows for group in (0, 1)]
-        blocks.append(sparse.csr_matrix(groups[:, None] * 1.0))
+    own = [sparse.diags(_OWN_SHARE * (groups == group)) @ rows for group in (0, 1)]
+    blocks = [rows, *own, sparse.csr_matrix(groups[:, None] * 1.0)]
     model = LogisticRegression(C=strength, solver="liblinear", dual=True, tol=0.05, random_state=SEED)
     found = model.fit(sparse.hstack(blocks, "csr"), wanted, weight).coef_[0]
-    if groups is None:
-        return Linear((found * scale)[:, None], model.intercept_)
     shared, *own = found[:-1].reshape(3, -1) * scale
-    return Linear(np.stack([shared + 0.6 * part for part in own], 1), model.intercept_ + np.array([0, found[-1]]))
+    return Linear(np.stack([shared + _OWN_SHARE * part for part in own], 1), model.intercept_ + np.array([0, found[-1]]))
 
 
 def ngram_model(ngrams: Ngrams, models: Sequence[Linear]) -> NgramModel:

@@ -28,7 +28,7 @@ from cuda_triage.warehouse.triage.outcomes.topic import Ending, passages_of, tal
 from cuda_triage.warehouse.triage.reader.verdicts import SOLVED_FROM, Verdict, read_verdicts
 from cuda_triage.warehouse.triage.reader.model import LineModels, ReplyModels
 from training.corpus import DATA, EVERY_FOLD, FOLDS, SOLVED, Case, Label, quotes, source_fold, thread_fold
-from training.fit import Choices, Linear, Ngrams, fit_linear, fit_network, ngram_model
+from training.fit import Choices, Linear, Ngrams, by_lean, fit_linear, fit_network, ngram_model
 from training.written import written_fixes
 
 _LEANING = 0.6
@@ -130,8 +130,17 @@ def fit_words(examples: Examples) -> list[NgramModel]:
     is_in_vain = np.array([line.is_in_vain for line in known])
     has_quotes, is_quoted = np.array([(line.is_quoted is not None, bool(line.is_quoted)) for line in known]).T
 
+    # Most of the other code fixes answer questions about an API, and would swamp the rarer kinds.
+    weight = np.where(fold == EVERY_FOLD, 2, [0.4 if line.fixes == [_OTHER] else 1 for line in known])
+
     def fit(among: Array, wanted: Array, strength: float) -> Linear:
-        return fit_linear(ngrams, rows[among], wanted[among], strength, group[among])
+        scale = by_lean(ngrams, rows[among], wanted[among]) * np.where(ngrams.is_stem, 1.5, 1)
+        return fit_linear(rows[among], wanted[among], group[among], np.maximum(weight[among], 1), scale, strength)
+
+    def fit_kind(among: Array, fix: str) -> Linear:
+        """A kind shows in single words more than in phrases."""
+        wanted, scale = np.array([fix in (line.fixes or ()) for line in known]), np.where(ngrams.is_stem, 2, 0.7)
+        return fit_linear(rows[among], wanted[among], group[among], weight[among], scale * ngrams.rarity, 7)
 
     models = []
     for left_out in range(len(FOLDS) + 1):
@@ -140,7 +149,7 @@ def fit_words(examples: Examples) -> list[NgramModel]:
             fit(is_used & is_labelled, names_fix, 4),
             fit(is_used & is_labelled, is_in_vain, 6),
             fit(is_used & has_quotes, is_quoted, 1),
-            *(fit(is_used & names_fix, np.array([fix in (k.fixes or ()) for k in known]), 15) for fix in FIXES),
+            *(fit_kind(is_used & names_fix, fix) for fix in FIXES),
         ]
         models.append(NgramModel(**ngram_model(ngrams, heads).arrays, leanings=leanings))
     return models

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from cuda_triage.warehouse.triage.thread import ThreadPost
 from cuda_triage.warehouse.triage.reader.model import LineModels, ReplyModels
 from training.corpus import DATA, FOLDS, SOLVED, Case, Label, quotes, source_fold
 from training.written import single_replies
-from training.fit import Choices, Linear, Ngrams, fit_linear, fit_network, ngram_model
+from training.fit import Choices, Linear, Ngrams, by_lean, fit_linear, fit_network, ngram_model
 
 _MIN_THREADS = 3
 # Written replies are short and hard, and stand for what the real ones lack.
@@ -63,11 +63,14 @@ def fit_words(examples: Examples, is_used: Array) -> NgramModel:
 
     weight = np.where(examples.set == "written", _WRITTEN_WEIGHT, 1)
 
+    def fit(rows: Any, wanted: Array, post: Array, strength: float) -> Linear:
+        return fit_linear(rows, wanted, group[post], weight[post], by_lean(ngrams, rows, wanted), strength)
+
     def of_posts(among: Array, wanted: Array, strength: float) -> Linear:
-        return fit_linear(ngrams, posts[among], wanted[among], strength, group[among], weight[among])
+        return fit(posts[among], wanted[among], np.flatnonzero(among), strength)
 
     def of_sentences(among: Array, wanted: Array, strength: float) -> Linear:
-        return fit_linear(ngrams, sentences[among], wanted[among], strength, group[post_of][among])
+        return fit(sentences[among], wanted[among], post_of[among], strength)
 
     models = {name: of_posts(has_role, role == name, 2.5) for name in ROLES}
     is_solution = examples.is_solution | examples.is_accepted

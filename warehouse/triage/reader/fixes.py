@@ -22,7 +22,7 @@ from cuda_triage.warehouse.triage.reader.passages import (
 )
 from cuda_triage.warehouse.triage.reader.sentences import Line
 
-_WORKED_FROM, _FAILED_FROM, _SUGGESTED_FROM = 0.28, 0.28, 0.25
+_WORKED_FROM, _FAILED_FROM, _SUGGESTED_FROM = 0.28, 0.28, 0.22
 _GAP = " … "
 # Greetings and farewells fall below this share, and are left out even where they would fit.
 _LEAST_SHARE = 0.01

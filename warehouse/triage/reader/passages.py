@@ -92,7 +92,7 @@ def line_features(lines: Lines, odds: Array) -> dict[str, Array]:
 
 def kind_shares(odds: Array) -> Array:
     """For each line, the probability of each of FIXES, supposing that it names one."""
-    kinds = sigmoid(odds[:, len(LINE_READINGS) :]) ** 1.3
+    kinds = sigmoid(odds[:, len(LINE_READINGS) :])
     shares: Array = kinds / sum(kinds.T)[:, None]
     return shares
 

@@ -94,7 +94,7 @@ class Choices(NamedTuple):
 
 
 def fit_network(
-    choices: Choices, *, or_none: bool, members: int = 4, width: int = 16, steps: int = 500, decay: float = 0.01
+    choices: Choices, *, or_none: bool, members: int = 4, width: int = 10, steps: int = 500, decay: float = 0.01
 ) -> Network:
     """Several small networks, averaged into one."""
     is_used = choices.weight > 0

@@ -20,7 +20,7 @@ from training.corpus import DATA, FOLDS, SOLVED, Case, Label, quotes, source_fol
 from training.written import single_replies
 from training.fit import Choices, Linear, Ngrams, by_lean, fit_linear, fit_network, ngram_model
 
-_MIN_THREADS = 3
+_MIN_THREADS = 4
 # Written replies are short and hard, and stand for what the real ones lack.
 _WRITTEN_WEIGHT = 3
 # Accepted answers are few beside solution posts, but they are what the best post stands for.
@@ -72,11 +72,11 @@ def fit_words(examples: Examples, is_used: Array) -> NgramModel:
     def of_sentences(among: Array, wanted: Array, strength: float) -> Linear:
         return fit(sentences[among], wanted[among], post_of[among], strength)
 
-    models = {name: of_posts(has_role, role == name, 2.5) for name in ROLES}
+    models = {name: of_posts(has_role, role == name, 3.5) for name in ROLES}
     is_solution = examples.is_solution | examples.is_accepted
-    models["solution"] = of_posts(is_used & examples.anywhere(is_solution), is_solution, 1)
+    models["solution"] = of_posts(is_used & examples.anywhere(is_solution), is_solution, 1.3)
     is_askers_report = is_used & (role == "works") & replies.is_askers & (examples.outcome != "")
-    models["own_fix"] = of_posts(is_askers_report, examples.outcome == "self_solved", 2.5)
+    models["own_fix"] = of_posts(is_askers_report, examples.outcome == "self_solved", 3.5)
     has_quotes = np.array([bool(label.quotes) for label in examples.labels])
     models["states_fix"] = of_sentences((is_used & has_quotes)[post_of], examples.is_quoted, 1)
     # A report has one sentence that says so: take the likeliest, against all sentences of other follow-ups.
@@ -84,7 +84,7 @@ def fit_words(examples: Examples, is_used: Array) -> NgramModel:
     is_likeliest = np.isin(np.arange(len(post_of)), replies.by_post.best(works))
     is_follow_up = has_role & (replies.is_askers | np.isin(role, ("works", "fails", "me_too", "thanks")))
     in_report = (role == "works")[post_of]
-    models["says_works"] = of_sentences(is_follow_up[post_of] & (is_likeliest | ~in_report), in_report, 1.5)
+    models["says_works"] = of_sentences(is_follow_up[post_of] & (is_likeliest | ~in_report), in_report, 2)
     return ngram_model(ngrams, [models[name] for name in READINGS])
 
 

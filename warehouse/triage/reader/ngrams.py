@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
-BUCKET_BITS = 22
+BUCKET_BITS = 21
 _MARKS = b"\n?!@,:(=/"
 _FOLD = bytes(
     ord("0") if bytes([byte]).isdigit() else byte if bytes([byte]).isalpha() or byte in _MARKS or byte > 127 else 32
@@ -52,7 +52,7 @@ class Words:
 
     @cached_property
     def buckets(self) -> list[Array]:
-        """At each word: its stem; its stem, itself and the pair within their scope; three words; two around a gap.
+        """At each word: its stem; itself and its pair with the next, within their scope; and two around a gap.
 
         Bucket 0 is for an n-gram that would cross into the next sentence.
         """
@@ -62,12 +62,10 @@ class Words:
         whole = words * _MIX[1]
         whole ^= whole >> np.uint64(31)
         pairs = whole[:-2] * _MIX[2] + whole[1:-1]
-        triples = (stems[:-2] * _MIX[1] + stems[1:-1]) * _MIX[2] + stems[2:]
         gapped = stems[:-2] * _MIX[0] + stems[2:]
         scope, is_within = self._scopes().astype(np.uint64) + np.uint64(1), words[1:-1] != ord("\n")
-        scoped = stems[:-2] + scope, whole[:-2] + scope, pairs + scope
-        hashes = stems[:-2], *scoped, triples * is_within, gapped * is_within
-        return [((hashed * _MIX[3]) >> np.uint64(64 - BUCKET_BITS)).astype(np.int32) for hashed in hashes]
+        hashes = stems[:-2], whole[:-2] + scope, pairs + scope, gapped * is_within
+        return [((hashed * _MIX[3]) >> np.uint64(64 - BUCKET_BITS)).view(np.int64) for hashed in hashes]
 
     def _scopes(self) -> Array:
         """A word says something else after a "not" or an "if", in a question, or before a "but"."""
@@ -106,7 +104,9 @@ class NgramModel:
         self.arrays = {"buckets": buckets, "weights": weights, "scale": scale, "bias": bias, **more}
         self._rows = np.zeros(1 << BUCKET_BITS, np.int32)
         self._rows[buckets] = np.arange(1, len(buckets) + 1)
-        self._weights = weights.reshape(-1, weights.shape[2])
+        # numpy copies rows of 16 or 32 bytes much faster than others.
+        padded = np.pad(weights, ((0, 0), (0, 0), (0, -weights.shape[2] % 16)))
+        self._weights = padded.reshape(-1, padded.shape[2])
         self._groups, self._scale, self._bias = weights.shape[1], scale, bias
 
     def rows(self, buckets: Array) -> Array:
@@ -118,7 +118,7 @@ class NgramModel:
         total = np.zeros((len(group), self._weights.shape[1]), np.int16)
         for buckets in words.buckets:
             total += self._weights.take(self.rows(buckets) * self._groups + group, axis=0)
-        return np.add.reduceat(total, words.starts, dtype=np.int32)
+        return np.add.reduceat(total[:, : len(self._scale)], words.starts, dtype=np.int32)
 
     def log_odds(self, sums: Array, counts: Array, groups: Array) -> Array:
         """For texts of so many words, each one sentence or several."""

@@ -14,7 +14,7 @@ from cuda_triage.warehouse.triage.thread import ThreadPost
 ROLES = ("works", "fails", "me_too", "suggests", "asks", "thanks")
 # What the n-gram models tell of a post: its role, whether it is a solution, and whether a success is the writer's own.
 READINGS = (*ROLES, "solution", "own_fix", "states_fix", "says_works")
-_COMMON_NGRAMS = 2500
+_COMMON_NGRAMS = 2000
 _SKETCH_BITS = 1024
 _GREETING = 200
 _FORM = (

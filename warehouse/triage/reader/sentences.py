@@ -1,7 +1,8 @@
 """Cuts a post into the sentences and lines of code that the reader scores."""
 
 import re
-from typing import NamedTuple
+
+import msgspec
 
 from cuda_triage.warehouse.flatten.cooked import Body
 
@@ -10,18 +11,18 @@ _HEAD, _TAIL = 600, 300
 # The middle of a longer post is a paste, and so is that of a longer run of code.
 _MAX_TEXT = 20_000
 _CODE_HEAD, _CODE_TAIL = 8, 2
-_MAX_LINES = 60
-# Full stops that end no sentence, as in `pip install -e . --user`.
-_NO_ENDS = [(f"{stop}\n", f"{stop} ") for stop in (" .", " ..", "e.g.", "i.e.")]
+_MAX_LINES = 48
+# Not that of `pip install -e . --user`, of `cmake ..` or of "e.g.".
+_FULL_STOP = re.compile(r"\. (?<! \. )(?<! \.\. )(?<!e\.g\. )(?<!i\.e\. )")
 # Quotations that the forum failed to render, as after an import from another forum.
 _RAW_QUOTE = re.compile(r"\[quote[=\]](?:[^\[]++|\[(?!/?quote))*+\[/quote\]")
 
 
-class Line(NamedTuple):
+class Line(msgspec.Struct, gc=False):
     """A sentence, or a line of code with its continuations."""
 
     text: str
-    is_code: bool
+    is_code: bool = False
     follows_gap: bool = False
     """Whether lines before it were left out."""
 
@@ -29,13 +30,14 @@ class Line(NamedTuple):
 def sentences(prose: str) -> list[str]:
     if len(prose) > _MAX_TEXT:
         prose = f"{prose[: _MAX_TEXT // 2]}\n{prose[-_MAX_TEXT // 2 :]}"
-    if "[/quote]" in prose:
+    if "[" in prose and "[/quote]" in prose:
         prose = _RAW_QUOTE.sub("\n", prose)
-    text = prose.replace(". ", ".\n")
-    if text is not prose:
-        for broken, whole in _NO_ENDS:
-            text = text.replace(broken, whole)
-    return list(filter(None, map(str.strip, text.replace("? ", "?\n").replace("! ", "!\n").split("\n"))))
+    text = _FULL_STOP.sub(".\n", prose)
+    if "?" in text:
+        text = text.replace("? ", "?\n")
+    if "!" in text:
+        text = text.replace("! ", "!\n")
+    return list(filter(None, map(str.strip, text.split("\n"))))
 
 
 def ends(prose: str) -> list[str]:
@@ -76,13 +78,18 @@ def lines(body: Body, *, with_code: bool = True) -> list[Line]:
 
 
 def _prose_lines(text: str, prose: set[str] | None) -> list[Line]:
-    if prose is not None:
+    if prose is not None and text:
         text = "\n".join([line for line in text.split("\n") if line in prose or line.strip() in prose])
-    return [Line(sentence, False) for sentence in sentences(text.replace("\\\n", "\\\r"))]
+    return list(map(Line, sentences(_continued(text))))
+
+
+def _continued(text: str) -> str:
+    """A command that goes on after a backslash stays one line, with a carriage return for each break."""
+    return text.replace("\\\n", "\\\r") if "\\" in text else text
 
 
 def _code_lines(code: str) -> list[Line]:
-    found = list(filter(str.strip, code.replace("\\\n", "\\\r").split("\n")))
+    found = list(filter(str.strip, _continued(code).split("\n")))
     del found[_CODE_HEAD + 1 : -_CODE_TAIL]
     return _without_middle([Line(line.rstrip(), True) for line in found], _CODE_HEAD, _CODE_TAIL)
 
@@ -90,5 +97,5 @@ def _code_lines(code: str) -> list[Line]:
 def _without_middle(found: list[Line], head: int, tail: int) -> list[Line]:
     if len(found) > head + tail:
         del found[head:-tail]
-        found[head] = found[head]._replace(follows_gap=True)
+        found[head].follows_gap = True
     return found

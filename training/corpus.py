@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import msgspec
@@ -55,9 +56,9 @@ def load_cases(data: Path) -> list[Case]:
             elif labels[thread.topic_id].outcome or labels[thread.topic_id].reply_fixes is not None:
                 labelled.append(Case(thread, labels[thread.topic_id]))
     accepted = [
-        Case(thread, Label(set="accepted", source="urho3d", accepted_post=thread.accepted_post_number))
+        Case(thread, Label(topic_id=thread.topic_id, set="accepted", source="urho3d", accepted_post=number))
         for thread in read_threads(data / "urho3d")
-        if thread.accepted_post_number
+        if (number := thread.accepted_post_number)
     ]
     barred = {mark for thread in held_out for mark in _marks(thread)}
     cases: list[Case] = []
@@ -74,6 +75,16 @@ def load_cases(data: Path) -> list[Case]:
         elif case.label.accepted_post:
             first.label.accepted_post = case.label.accepted_post
     return cases
+
+
+def before_reports(cases: Iterable[Case]) -> Iterator[Case]:
+    """Confirmed threads without the confirmation: they teach which post is best where the asker never says."""
+    for thread, label in map(msgspec.structs.astuple, cases):
+        reports = [number for number, role in (label.roles or {}).items() if role == "works"]
+        if label.outcome == "confirmed" and reports:
+            posts = [post for post in thread.posts if post.number < min(reports) or not post.is_by_asker]
+            cut = Label(topic_id=label.topic_id, set="cut", source=label.source, solution_posts=label.solution_posts)
+            yield Case(msgspec.structs.replace(thread, posts=posts), cut)
 
 
 def source_fold(case: Case) -> int:

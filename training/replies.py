@@ -16,7 +16,7 @@ from cuda_triage.warehouse.triage.reader.passages import CONTEXT
 from cuda_triage.warehouse.triage.reader.replies import READINGS, ROLES, Replies, Talk, reply_features, report_features
 from cuda_triage.warehouse.triage.thread import ThreadPost
 from cuda_triage.warehouse.triage.reader.model import LineModels, ReplyModels
-from training.corpus import DATA, FOLDS, SOLVED, Case, Label, quotes, source_fold
+from training.corpus import DATA, FOLDS, SOLVED, Case, Label, before_reports, quotes, source_fold
 from training.written import single_replies
 from training.fit import Choices, Linear, Ngrams, by_lean, fit_linear, fit_network, ngram_model
 
@@ -31,7 +31,8 @@ class Examples:
     """Posts with what is known of them. A role or an outcome that is not known is empty."""
 
     def __init__(self, cases: Sequence[Case], rules: OutcomeRules) -> None:
-        known = [(talk_of(case.thread, rules), case.label, source_fold(case)) for case in [*cases, *single_replies()]]
+        cases = [*cases, *before_reports(cases), *single_replies()]
+        known = [(talk_of(case.thread, rules), case.label, source_fold(case)) for case in cases]
         talks, labels, folds = zip(*[entry for entry in known if entry[0].posts], strict=True)
         self.replies = replies = Replies(talks)
         thread = replies.threads.of_row
@@ -46,7 +47,8 @@ class Examples:
         self.has_solved_title = np.array(["solved_title" in talk.traits for talk in talks])[thread]
         post_of = replies.by_post.of_row
         self.is_quoted = np.array([quotes(s, self.labels[p]) for s, p in zip(replies.sentences, post_of, strict=True)])
-        self.ngrams = Ngrams(replies.words, thread[post_of], _MIN_THREADS, self.set[post_of] == "written")
+        topic = np.unique([label.topic_id for label in self.labels], return_inverse=True)[1]
+        self.ngrams = Ngrams(replies.words, topic[post_of], _MIN_THREADS, self.set[post_of] == "written")
 
     def anywhere(self, holds: Array) -> Array:
         """For each post, whether it holds for any post of its thread."""
@@ -58,7 +60,7 @@ def fit_words(examples: Examples, is_used: Array) -> NgramModel:
     """A model for each of READINGS."""
     replies, ngrams, role = examples.replies, examples.ngrams, examples.role
     posts, sentences, post_of = ngrams.rows(replies.by_post), ngrams.rows(), replies.by_post.of_row
-    is_used = is_used & (examples.set != "composed")
+    is_used = is_used & ~np.isin(examples.set, ("composed", "cut"))
     group, has_role = replies.is_askers.astype(int), is_used & (role != "")
 
     weight = np.where(examples.set == "written", _WRITTEN_WEIGHT, 1)

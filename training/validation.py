@@ -26,7 +26,6 @@ def left_out_table(
         found += label_threads(threads, replace(load_rulebook(), outcomes=outcomes))
     labels = [
         {key: value for key, value in msgspec.to_builtins(case.label).items() if value is not None}
-        | {"topic_id": case.thread.topic_id}
         for case in cases
     ]
     whole = [label for label in labels if label["set"] in ("general", "gpu", "accepted")]

@@ -24,6 +24,8 @@ _PLOTS = (
     ("confirmed", "ann:stated asker:fails bob:stated* asker:confirmed"),
     ("confirmed", "ann:stated* bob:stated asker:confirmed"),
     ("confirmed", "ann:stated bob:stated* asker:confirmed"),
+    ("confirmed", "ann:stated* asker:confirmed asker:moves_on"),
+    ("confirmed", "ann:stated* asker:confirmed ann:other asker:moves_on ann:suggests"),
     ("self_solved", "ann:stated asker:fails asker:self_solved*"),
     ("self_solved", "ann:stated asker:confirmed asker:fails asker:self_solved*"),
     ("community_confirmed", "ann:stated* bob:me_too bob:works"),
@@ -62,7 +64,7 @@ def composed_threads() -> Iterator[Case]:
     draw, fixes = random.Random(SEED), written_fixes()
     del fixes["none"]
     texts = {
-        (entry["by_asker"], entry.get("outcome", entry["role"])): [
+        (entry["by_asker"], entry.get("id", entry.get("outcome", entry["role"]))): [
             _Text(text, entry["role"]) for text in entry["texts"].strip().splitlines()
         ]
         for entry in _replies()

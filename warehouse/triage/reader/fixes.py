@@ -23,6 +23,7 @@ from cuda_triage.warehouse.triage.reader.passages import (
 from cuda_triage.warehouse.triage.reader.sentences import Line
 
 _WORKED_FROM, _FAILED_FROM, _SUGGESTED_FROM = 0.28, 0.28, 0.22
+_SHORT_CODE = 8
 _GAP = " … "
 # Greetings and farewells fall below this share, and are left out even where they would fit.
 _LEAST_SHARE = 0.01
@@ -54,6 +55,8 @@ def read_passages(passages: Sequence[Passage], models: LineModels) -> list[Findi
     worked = candidates(lines, features, kinds, weight_as_worked(features, excerpts))
     failed = candidates(lines, features, kinds, weight_as_failed(features))
     is_advice = (1 - features["asker"]) * (1 - features["question"]) * (features["is_me_too"] < 0.5)
+    # Nearly every script has some line that would be a fix elsewhere.
+    is_advice *= ~lines.is_code | (posts.total(lines.is_code) <= _SHORT_CODE)[posts.of_row]
     is_suggested = kinds * (features["names_fix"] * (1 - features["in_vain"]) * is_advice)[:, None]
     rows, suggested = np.nonzero(is_suggested >= _SUGGESTED_FROM)
     strongest_first = np.argsort(-is_suggested[rows, suggested], kind="stable")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 BUCKET_BITS = 21
-_MARKS = b"\n?!@,:(=/"
+_MARKS = b"\n?!@,:(=/+"
 _FOLD = bytes(
     ord("0") if bytes([byte]).isdigit() else byte if bytes([byte]).isalpha() or byte in _MARKS or byte > 127 else 32
     for byte in range(256)
@@ -73,11 +73,15 @@ class Words:
         slot = _slot(words)
         cue = np.where(_CUE_WORDS.take(slot) == words, _CUE_KINDS.take(slot), -1)
         cues = np.flatnonzero(cue >= 0)
-        scope = np.repeat(cue[cues], np.diff(cues, append=len(words)))
-        scope[cues] = _PLAIN
-        last, buts = self.starts + self.counts - 1, np.cumsum(cue == _BUT)
-        is_asked, is_conceded = np.repeat(words[last] == ord("?"), self.counts), np.repeat(buts[last], self.counts) > buts
-        return np.where(scope > _BUT, scope, np.where(is_asked, _ASKED, is_conceded * _BUT))
+        # Each cue opens a run of words with one scope. A question is the last clause before a question mark.
+        kind, opens = cue[cues], words[cues] == ord("\n")
+        sentence, ends = np.cumsum(opens) - 1, np.append(np.flatnonzero(opens)[1:], len(cues)) - 1
+        buts, clauses = np.cumsum(kind == _BUT), np.cumsum((kind == _BUT) | (words[cues] == ord(",")))
+        is_asked = (words[self.starts + self.counts - 1] == ord("?"))[sentence] & (clauses == clauses[ends][sentence])
+        outer = np.where(is_asked, _ASKED, (buts < buts[ends][sentence]) * _BUT).astype(np.uint8)
+        scope = np.repeat(np.where(kind > _BUT, kind.astype(np.uint8), outer), np.diff(cues, append=len(words)))
+        scope[cues] = outer
+        return scope
 
 
 def _slot(words: Array) -> Array:

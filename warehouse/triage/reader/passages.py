@@ -137,7 +137,7 @@ def excerpt_shares(lines: Lines, features: Features, network: Network) -> Array:
 
 def weight_as_worked(features: Features, excerpts: Array) -> Array:
     is_ending = np.maximum(features["may_state_fix"], features["report"])
-    weight: Array = is_ending * np.sqrt((excerpts + 0.02) * (features["names_fix"] + 0.1))
+    weight: Array = is_ending * np.sqrt((excerpts + 0.02) * (features["names_fix"] + 0.1)) * (1 - features["in_vain"])
     return weight
 
 

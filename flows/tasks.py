@@ -73,6 +73,7 @@ def withdraw(run_id: str) -> Forgot:
 @task(name="verify-archive", persist_result=False)
 def verify_archive() -> Archived:
     with _stage("verify-archive") as run:
+        run.rescreen_archive()
         _log(f"Files of the archive that match their checksums: {raw_archive.verify(run.store, run.history):,}.")
         return Archived()
 

@@ -19,7 +19,9 @@ PostNumber = Annotated[int, Meta(ge=1, lt=2**31)]
 Time = Annotated[datetime, Meta(tz=True)]
 
 REGULAR_POST = 1
+SMALL_ACTION = 3
 WHISPER = 4
+PRIVATE_MESSAGE = "private_message"
 LIKE_ACTION = 2
 
 INCIDENTAL_FIELDS = frozenset(
@@ -47,7 +49,7 @@ class Link(Struct, gc=False):
 
 
 class Post(Struct, kw_only=True, gc=False):
-    """A post, inside a topic or on its own."""
+    """A post, inside a topic or on its own. Markdown in `raw` may stand in for `cooked`."""
 
     id: Id
     post_number: PostNumber
@@ -119,7 +121,7 @@ class Details(Struct, gc=False):
 
 
 class Topic(Struct, kw_only=True, gc=False):
-    """The reply to /t/{id}.json."""
+    """The reply to /t/{id}.json. A list named `posts` may stand in for `post_stream`."""
 
     id: Id
     title: str

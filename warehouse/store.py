@@ -41,6 +41,11 @@ class Store:
         return self.root / ".lock"
 
     @property
+    def screened(self) -> Path:
+        """Names the segments that are known to hold nothing but public forum data."""
+        return self.root / ".screened"
+
+    @property
     def stray_wal(self) -> Path:
         """Where DuckDB clients before 1.5, which do not follow links, keep their write-ahead log."""
         return self.root / "warehouse.duckdb.wal"
@@ -71,4 +76,4 @@ class Store:
     def own_names(self) -> set[str]:
         """What the store itself keeps directly under its root."""
         folders = (self.parquet, self.reports, self.raw, self.generations, self.current, self.downloads)
-        return {path.name for path in (*folders, self.warehouse, self.lock_file)}
+        return {path.name for path in (*folders, self.warehouse, self.lock_file, self.screened)}

@@ -5,18 +5,21 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from cuda_triage.flows.extract.files.intake import Staged
+from cuda_triage.flows.extract.files.intake import Staged, member_name
 from cuda_triage.flows.extract.forum.options import CrawlOptions
 from cuda_triage.flows.extract.one_forum import Forum, Provenance, settle_forum
 from cuda_triage.flows.extract.sources import Sources
 from cuda_triage.flows.runtime.run import Run
 from cuda_triage.flows.runtime.summary import SkippedFile
 from cuda_triage.schemas.faults import UsageError
-from cuda_triage.schemas.limits import TOLERATED_REJECTIONS
 from cuda_triage.warehouse.raw import archive, journal
+from cuda_triage.warehouse.raw.format import write_format
 from cuda_triage.warehouse.raw.history import Standing
 
 _REASONS_NAMED = 3
+_WHAT_LOADS = (
+    "cuda-triage reads Discourse's topics or posts, as JSON or Parquet: see docs/input.md, or give the forum's URL."
+)
 
 
 @dataclass(frozen=True)
@@ -54,30 +57,27 @@ def _summarise(run: Run, staged: Staged) -> None:
         summary.warnings += [
             f"{input_.source}: {count:,} records were {note}." for note, count in tally.notes.items()
         ]
-        if tally.is_archived:
-            summary.counts.files_read += 1
-            continue
-        is_private = input_.private_records and not tally.first_problem
-        reason = "private messages or whispers, which are never stored" if is_private else tally.first_problem
-        summary.skipped_files.append(SkippedFile(input_.source, (reason or "").replace("Not valid", "not valid")))
-        summary.counts.records_read += input_.records
-        summary.counts.records_private += input_.private_records
-        summary.counts.records_skipped += input_.records - input_.private_records
+        summary.skipped_files += [
+            SkippedFile(member_name(input_.source, member), reason)
+            for member, reason in tally.members.items()
+            if reason and not (input_.continues and input_.records)
+        ]
+        summary.counts.files_read += bool(input_.readable_records or (input_.continues and input_.records))
+        summary.counts.records_read += tally.skipped + tally.private
+        summary.counts.records_private += tally.private
+        summary.counts.records_skipped += tally.skipped
     summary.files_already_loaded = staged.repeated_files
     summary.counts.files_skipped = staged.repeated_files + len(summary.skipped_files)
 
 
 def _refuse_if_nothing_is_readable(run: Run, staged: Staged) -> None:
-    tallies = staged.tallies.values()
-    # Many rejections are the gate's to judge: it blocks them, and reports on them in full.
-    is_for_the_gate = sum(tally.rejected for tally in tallies if tally.is_archived) > TOLERATED_REJECTIONS
-    if staged.known or is_for_the_gate or any(tally.input.readable_records for tally in tallies):
+    if staged.known or any(tally.input.readable_records for tally in staged.tallies.values()):
         return
-    reasons = [f"{tally.input.source}: {tally.first_problem}" for tally in tallies if tally.is_archived]
-    reasons += [f"{skipped.file} is {skipped.reason}" for skipped in run.summary.skipped_files]
+    reasons = [f"{skipped.file}: {skipped.reason}" for skipped in run.summary.skipped_files]
     if len(reasons) > _REASONS_NAMED:
         reasons[_REASONS_NAMED:] = [f"and {len(reasons) - _REASONS_NAMED:,} more files"]
-    raise UsageError(f"Nothing to load. {'; '.join(reasons) or ', '.join(staged.input_ids) + ' holds no records'}.")
+    found = "; ".join(reasons) or f"{', '.join(staged.input_ids)} holds no records"
+    raise UsageError(f"Nothing to load. {found}. {_WHAT_LOADS}")
 
 
 def _name_forum(run: Run, request: Request, staged: Staged) -> list[journal.Entry]:
@@ -95,8 +95,10 @@ def _name_forum(run: Run, request: Request, staged: Staged) -> list[journal.Entr
 
 
 def _commit(run: Run, request: Request, staged: Staged, naming: list[journal.Entry]) -> Archived:
-    inputs = [tally.input for tally in staged.tallies.values() if tally.is_archived]
+    inputs = [tally.input for tally in staged.tallies.values() if tally.input.records]
     entries = list(naming) if inputs or request.forum else []
+    if any(input_.continues for input_ in inputs):
+        write_format(run.store)
     if inputs:
         segments = [arrival.segment for arrival in staged.arrivals if arrival.segment]
         archive.move_in(run.store, run.work, segments)

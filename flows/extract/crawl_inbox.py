@@ -37,7 +37,7 @@ class CrawlInbox:
         for record in records:
             digest.update(f"{record.fetched_at}".encode() + record.data)
         input_ = journal.Input(input_id=digest.hexdigest(), source=source, crawled_from=self._forum)
-        piece = Piece(input_, list(records), is_whole=False)
+        piece = Piece(input_, list(records))
         arrival = archive_batch(self._run.work, self._run.id, [piece], keep_ledger=False)
         segments = [arrival.segment] if arrival.segment else []
         archive.move_in(self._run.store, self._run.work, segments)

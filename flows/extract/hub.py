@@ -10,7 +10,8 @@ from cuda_triage.schemas.faults import TriageError, UsageError
 
 _URL = re.compile(r"hf://datasets/(\w[\w.-]*/\w[\w.-]*)(?:@(\S+?))?/?", re.ASCII)
 _PACKINGS = ("", ".gz", ".bz2", ".xz", ".zst")
-_ENDINGS = ["zip", "tgz", *(kind + packing for kind in ("json", "jsonl", "ndjson", "tar") for packing in _PACKINGS)]
+_KINDS = ("json", "jsonl", "ndjson", "tar")
+_ENDINGS = ["zip", "tgz", "parquet", *(kind + packing for kind in _KINDS for packing in _PACKINGS)]
 _DATA_FILES = ["*." + "".join(f"[{letter}{letter.upper()}]" for letter in ending) for ending in _ENDINGS]
 _HUB_METADATA = (".*", "dataset_info.json", "dataset_infos.json", "dataset_dict.json")
 # With the hidden names goes any path that climbs out of the folder.
@@ -54,7 +55,7 @@ def download_dataset(url: str, downloads: Path) -> Path:
     if wrong := [*damaged, *missing]:
         raise TriageError(f"{wrong[0]!a} of {url} is missing or does not match the hub's checksum. Run again.")
     if not check.checked_count:
-        raise UsageError(f"{url} has no JSON files or archives of them.")
+        raise UsageError(f"{url} has no JSON files, archives of them or Parquet files.")
     return folder
 
 

@@ -12,6 +12,9 @@ from cuda_triage.schemas.faults import UsageError
 from cuda_triage.warehouse.validate.times import parse_time
 
 _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*)://")
+_HUB_PAGE = re.compile(
+    r"https?://(?:www\.)?(?:huggingface|hf)\.co/([^?#]*?)(?:/viewer\b[^?#]*)?/?(?:[?#].*)?", re.I
+)
 _BARE_HOST = re.compile(r"([a-z0-9-]+\.)+(org|com|io|net|ai|dev)/?")
 
 
@@ -26,7 +29,9 @@ def sort_sources(sources: Sequence[str]) -> Sources:
     result = Sources([], [], [])
     for source in dict.fromkeys(sources):
         scheme = found[1].lower() if (found := _SCHEME.match(source)) else None
-        if scheme in ("http", "https"):
+        if page := _HUB_PAGE.fullmatch(source):
+            result.datasets.append("hf://" + re.sub(r"^((?:[^/]+/){2}[^/]+)/tree/", r"\1@", page[1]))
+        elif scheme in ("http", "https"):
             result.forums.append(forum_base_url(source))
         elif scheme == "hf":
             result.datasets.append(source)

@@ -21,6 +21,7 @@ from cuda_triage.warehouse.raw.history import History, replay
 from cuda_triage.warehouse.raw.journal import storable
 from cuda_triage.warehouse.raw.lock import exclusive_run
 from cuda_triage.warehouse.store import Store
+from cuda_triage.warehouse.validate.rescreening import rescreen
 from cuda_triage.warehouse.workers import Workers
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -58,6 +59,14 @@ class Run:
         if entries:
             self._journal.append(*entries)
             self._history = None
+
+    def rescreen_archive(self) -> None:
+        if rewritten := rescreen(self.store, self._journal, self.work, self.workers):
+            self._history = None
+            self.summary.warnings.append(
+                f"Private records, or data that is not the forum's, were taken out of {rewritten:,} files in raw/. "
+                "Older backups still hold them."
+            )
 
     def finish(self, status: str, message: str | None = None) -> None:
         self.summary.status, self.summary.message = status, message and storable(message)

@@ -158,8 +158,9 @@ class _Reader:
     def _read_aside(self, node: LexborNode, depth: int) -> None:
         classes = _classes(node)
         self._end_line()
-        if "quote" in classes:
-            attributes = node.attributes
+        attributes = node.attributes
+        # A plain [quote] names no post, and is as likely to hold the author's own error as any blockquote.
+        if "quote" in classes and any(attributes.get(f"data-{name}") for name in ("username", "post", "topic")):
             quoted = node.css_first("blockquote")
             self.body.quotes.append(
                 Quote(

@@ -1,6 +1,6 @@
 """The archive as a whole: adding segments, finding an input's records, and checking for damage."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -38,13 +38,20 @@ def select(store: Store, history: History, inputs: Mapping[str, ArchivedInput]) 
     return selections
 
 
-def move_in(store: Store, staging: Path, segments: Iterable[Segment]) -> None:
+def move_in(store: Store, staging: Path, segments: Sequence[Segment]) -> None:
     """A segment counts only once the journal names it, so a crash in between does no harm."""
     store.segments.mkdir(exist_ok=True)
     for segment in segments:
         segment_path(staging, segment.name).replace(segment_path(store.segments, segment.name))
     sync(store.segments)
     sync(store.raw)
+    mark_screened(store, [segment.name for segment in segments])
+
+
+def mark_screened(store: Store, names: Iterable[str]) -> None:
+    """A name that a crash loses costs only a second look at its segment."""
+    with store.screened.open("a") as file:
+        file.writelines(f"{name}\n" for name in names)
 
 
 def verify(store: Store, history: History) -> int:

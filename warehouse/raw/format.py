@@ -6,7 +6,7 @@ from cuda_triage.schemas.faults import TriageError, UsageError
 from cuda_triage.warehouse.raw.durable import write_atomically
 from cuda_triage.warehouse.store import Store
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class _Format(msgspec.Struct):
@@ -40,5 +40,10 @@ def ensure_store(store: Store) -> None:
                     f"{store.root} is not a store, yet holds {path.name}. Choose another --data folder."
                 )
         store.raw.mkdir(parents=True, exist_ok=True)
-        write_atomically(store.format_file, msgspec.json.encode(_Format(FORMAT_VERSION)) + b"\n")
+        write_format(store)
     require_store(store)
+
+
+def write_format(store: Store) -> None:
+    """Call it before writing anything that a release which knows only an earlier format would misread."""
+    write_atomically(store.format_file, msgspec.json.encode(_Format(FORMAT_VERSION)) + b"\n")

@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import Enum, auto
 
 import msgspec
+from msgspec.structs import replace
 
 from cuda_triage.schemas.faults import UsageError
 from cuda_triage.schemas.tables.operations import RunRow
@@ -81,12 +82,25 @@ def replay(entries: Sequence[journal.Entry]) -> History:
         elif entry.run_id not in forgotten and not isinstance(entry, journal.Forgot):
             history.runs_with_input.add(entry.run_id)
             pending += _apply(history, entry)
+    _inherit(history, entries)
     return history
+
+
+def _inherit(history: History, entries: Sequence[journal.Entry]) -> None:
+    """A file that has grown keeps its start, even if the run that brought that part is forgotten."""
+    heirs = {entry.input.continues: entry for entry in history.active_inputs().values() if entry.input.continues}
+    for entry in [entry for entry in reversed(entries) if heirs and isinstance(entry, journal.Archived)]:
+        for start in entry.inputs:
+            if (heir := heirs.get(id_ := start.input_id)) and id_ not in history.inputs:
+                history.inputs[id_] = ArchivedInput(start, heir.run_id, heir.captured_at, Standing.ADMITTED)
+                heirs[start.continues or id_] = heir
+                segments = [segment for segment in entry.segments if id_ in segment.input_ids]
+                history.segments += [(heir.run_id, replace(segment, input_ids=[id_])) for segment in segments]
 
 
 def finished_run(run: RunRow, entry: journal.Finished) -> RunRow:
     counts = msgspec.structs.asdict(entry.counts)
-    return msgspec.structs.replace(run, finished_at=entry.at, status=entry.status, message=entry.message, **counts)
+    return replace(run, finished_at=entry.at, status=entry.status, message=entry.message, **counts)
 
 
 def _apply(history: History, entry: journal.Entry) -> list[ArchivedInput]:

@@ -2,13 +2,14 @@
 
 import os
 import zlib
+from collections.abc import Sequence
 from datetime import datetime
 
 import msgspec
 from msgspec import Struct
 
 from cuda_triage.schemas.faults import TriageError
-from cuda_triage.warehouse.raw.durable import sync
+from cuda_triage.warehouse.raw.durable import sync, write_atomically
 from cuda_triage.warehouse.store import Store
 
 
@@ -26,6 +27,12 @@ class Input(Struct, kw_only=True, omit_defaults=True):
     forums: list[str] = []
     """The addresses that its avatars name."""
     crawled_from: str | None = None
+    file_bytes: int = 0
+    """The file's length, packed as it came. Format 1 did not record it."""
+    continues: str | None = None
+    """The input that this file was before more was appended. Only what follows that is archived and counted."""
+    continued_bytes: int = 0
+    """The size of the records that are left out for that reason."""
 
 
 class Segment(Struct):
@@ -119,6 +126,11 @@ def storable(name: str) -> str:
     return name.encode(errors="replace").decode()
 
 
+def _line(entries: Sequence[Entry]) -> bytes:
+    payload = msgspec.json.encode(entries)
+    return msgspec.json.encode(_Line(zlib.crc32(payload), msgspec.Raw(payload))) + b"\n"
+
+
 class Journal:
     def __init__(self, store: Store) -> None:
         self._path = store.journal
@@ -133,8 +145,7 @@ class Journal:
 
     def append(self, *entries: Entry) -> None:
         """All of the entries or none, on disk when this returns. Only the holder of the lock may call it."""
-        payload = msgspec.json.encode(entries)
-        line = msgspec.json.encode(_Line(zlib.crc32(payload), msgspec.Raw(payload))) + b"\n"
+        line = _line(entries)
         with self._path.open("ab") as file:
             file.truncate(self._whole_length)
             file.write(line)
@@ -144,6 +155,12 @@ class Journal:
             sync(self._path.parent)
         self._whole_length += len(line)
         self.entries += entries
+
+    def rewrite(self, entries: Sequence[Entry]) -> None:
+        """Replace the whole journal, or else leave it as it is."""
+        content = b"".join(_line([entry]) for entry in entries)
+        write_atomically(self._path, content)
+        self.entries, self._whole_length = list(entries), len(content)
 
     def _decode(self, text: bytes, number: int) -> list[Entry]:
         try:

@@ -6,28 +6,58 @@ from typing import Any
 
 import msgspec
 
+from cuda_triage.schemas.discourse import PRIVATE_MESSAGE
 from cuda_triage.warehouse.raw.record import RawRecord
-from cuda_triage.warehouse.validate.privacy import looks_private, public_part
+from cuda_triage.warehouse.validate.exports import unfold
+from cuda_triage.warehouse.validate.json_text import NotJsonError, load_json
+from cuda_triage.warehouse.validate.privacy import is_private, public_part
 from cuda_triage.warehouse.validate.reading import Decoded, decode
-from cuda_triage.warehouse.validate.shapes import contents_of, shape_of
+from cuda_triage.warehouse.validate.shapes import is_in_columns, shape_of
+from cuda_triage.warehouse.validate.times import stated_fetch_time
+
+_MAX_ENVELOPE_DEPTH = 4
+
+_Content = tuple[dict[str, Any] | None, datetime | None]
 
 
 def admit(raw: RawRecord) -> Iterator[Decoded | None]:
-    """The records to archive in its place, with None for each that is dropped as private."""
+    """The records that stand in its place, with None for each that is dropped as private."""
     record = decode(raw)
     if record.shape:
-        public = public_part(record.value)
+        public = public_part(record.value, raw.data)
         yield record if public is record.value else _rewritten(record, public, raw.fetched_at)
-    elif contents := list(contents_of(record.value, raw.fetched_at)):
-        for value, fetched_at in contents:
-            yield _rewritten(record, public_part(value), fetched_at)
-    elif not looks_private(raw.data):
+        return
+    unfolded, note = unfold(record.value)
+    record.note = note or record.note
+    contents = list(_contents_of(unfolded, raw.fetched_at, 0))
+    for value, fetched_at in contents:
+        yield _rewritten(record, value and public_part(value, msgspec.json.encode(value)), fetched_at)
+    if not contents:
         yield record
-    elif record.fault:
-        reason = f"{record.fault} (its bytes were not kept, as they hold a private message or a whisper)"
-        yield Decoded(msgspec.structs.replace(raw, data=b"", damage=reason), fault=reason)
-    else:
-        yield None
+
+
+def _contents_of(value: object, fetched_at: datetime | None, depth: int) -> Iterator[_Content]:
+    """The forum records inside an envelope or a collection, each with the nearest stated fetch time."""
+    if depth > _MAX_ENVELOPE_DEPTH or is_in_columns(value):
+        return
+    if isinstance(value, dict):
+        if shape_of(value):
+            yield value, fetched_at
+            return
+        fetched_at = stated_fetch_time(value) or fetched_at
+        # Posts do not say that their topic is private: only what holds them does.
+        is_marked = is_private(value) or is_private(value.get("topic"))
+        value = [PRIVATE_MESSAGE] if is_marked else list(value.values())
+    elif isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
+        try:
+            value = [load_json(value.encode())[0]]
+        except NotJsonError:
+            return
+    if isinstance(value, list) and PRIVATE_MESSAGE in value:
+        yield None, None
+    elif isinstance(value, list):
+        for item in value:
+            yield from _contents_of(item, fetched_at, depth + 1)
 
 
 def _rewritten(record: Decoded, value: dict[str, Any] | None, fetched_at: datetime | None) -> Decoded | None:

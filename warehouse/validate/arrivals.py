@@ -1,24 +1,32 @@
 """Archives a batch of arriving records and, in the same pass, validates them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
 
 import msgspec
 
+from cuda_triage.schemas.discourse import PRIVATE_MESSAGE
 from cuda_triage.warehouse.raw.journal import Input, Segment
 from cuda_triage.warehouse.raw.record import RawRecord
 from cuda_triage.warehouse.raw.segments import SegmentWriter
 from cuda_triage.warehouse.validate.admission import admit
 from cuda_triage.warehouse.validate.forums import forums_named_by
 from cuda_triage.warehouse.validate.ledger import LedgerWriter
-from cuda_triage.warehouse.validate.reading import Decoded, Reading, read
+from cuda_triage.warehouse.validate.privacy import looks_private
+from cuda_triage.warehouse.validate.reading import NOT_KEPT, Decoded, Reading, decode, read, without_content
 from cuda_triage.warehouse.validate.shapes import FORUM_KEYS
 
 # One arriving record can open into many, so each piece of a large file numbers its own from a fixed base.
 _RECORDS_PER_PIECE = 10**9
+_PRIVATE_CELL = f'"{PRIVATE_MESSAGE}"'.encode()
+_OWN_KEYS = frozenset(["id", "post_stream", "topic_list", "category_list"])
+_ALL_PRIVATE = "private messages or whispers, which are never stored"
+_NAMELESS_COLUMNS = 'rows without column names, some of them private: save them with to_json(orient="records")'
+
+_Read = tuple[Decoded, Reading]
 
 
 @dataclass
@@ -28,7 +36,6 @@ class Piece:
     input: Input
     records: list[RawRecord]
     index: int = 0
-    is_whole: bool = True
 
 
 @dataclass
@@ -36,10 +43,22 @@ class Tally:
     """What a piece turned out to hold."""
 
     input: Input
-    is_archived: bool = True
-    rejected: int = 0
-    first_problem: str | None = None
+    """Counts what is archived, and the private records that came with it."""
+    members: dict[str, str | None] = field(default_factory=dict)
+    """Why nothing of each loads; None if something does. A plain file is one member, without a name."""
+    skipped: int = 0
+    private: int = 0
+    """These two count the records of members that left no trace in the archive."""
     notes: Counter[str] = field(default_factory=Counter)
+
+    def add(self, other: "Tally") -> None:
+        for count in ("records", "private_records", "readable_records", "size_bytes"):
+            setattr(self.input, count, getattr(self.input, count) + getattr(other.input, count))
+        self.input.forums = sorted({*self.input.forums, *other.input.forums})
+        self.members |= {name: why and self.members.get(name, why) for name, why in other.members.items()}
+        self.skipped += other.skipped
+        self.private += other.private
+        self.notes += other.notes
 
 
 @dataclass(frozen=True)
@@ -53,20 +72,10 @@ def archive_batch(folder: Path, run_id: str, pieces: Sequence[Piece], *, keep_le
     """The segment stays in `folder` until its source has been judged as a whole."""
     writer, ledger, tallies = SegmentWriter(), LedgerWriter(), []
     for piece in pieces:
-        tally = Tally(msgspec.structs.replace(piece.input, forums=[]))
-        tallies.append(tally)
-        # One record at a time, so that its decoded form is used and freed while it is in the processor's cache.
-        readings, first_readings = _read_piece(piece, tally), []
-        for record, reading in readings:
-            first_readings.append((record, reading))
-            if _is_forum_data(record):
-                break
-        else:
-            if piece.is_whole:
-                tally.is_archived = False
-                continue
-        first_number = piece.index * _RECORDS_PER_PIECE + 1
-        for number, (record, reading) in enumerate(chain(first_readings, readings), first_number):
+        tallies.append(tally := Tally(msgspec.structs.replace(piece.input, forums=[])))
+        # A crawl's replies and a file's new lines are forum data even if none of them loads.
+        kept = screen(piece.records, tally, is_vouched_for=bool(piece.input.crawled_from or piece.input.continues))
+        for number, (record, reading) in enumerate(kept, piece.index * _RECORDS_PER_PIECE + 1):
             ledger.add(run_id, writer.add(piece.input.input_id, number, record.raw), record, reading)
     segment = writer.save(folder)
     if segment is None or not keep_ledger:
@@ -75,30 +84,61 @@ def archive_batch(folder: Path, run_id: str, pieces: Sequence[Piece], *, keep_le
     return Arrival(segment, tallies, ledger.save(folder))
 
 
-def _read_piece(piece: Piece, tally: Tally) -> Iterator[tuple[Decoded, Reading]]:
-    """The tally is complete once this is exhausted."""
-    forums, counts = set(), tally.input
-    for raw in piece.records:
-        counts.size_bytes += len(raw.data)
-        for record in admit(raw):
+def screen(records: Iterable[RawRecord], tally: Tally, *, is_vouched_for: bool) -> Iterator[_Read]:
+    """What the archive keeps of the records. The tally is complete once this is exhausted.
+
+    One record at a time, so that its decoded form is used and freed while it is in the processor's cache.
+    """
+    counts, forums = tally.input, set()
+    for member, group in groupby(records, lambda raw: raw.member):
+        raws = list(group)
+        counts.size_bytes += sum(len(raw.data) for raw in raws)
+        if any(raw.data == _PRIVATE_CELL for raw in raws):
+            tally.members[member], tally.skipped = _NAMELESS_COLUMNS, tally.skipped + len(raws)
+            continue
+        reads = (record and (record, read(record, counts.captured_at)) for raw in raws for record in admit(raw))
+        first = _up_to_one_that_loads(reads)
+        found = [pair for pair in first if pair]
+        problems = [reading.rejection or reading.skipped for _, reading in found]
+        loads = None in problems
+        tally.members[member] = None if loads else str(problems[0]) if problems else _ALL_PRIVATE
+        if not (loads or any(_is_loss(record) for record, reading in found if reading.rejection)):
+            tally.skipped += len(found)
+            tally.private += len(first) - len(found)
+            continue
+        for pair in chain(first, reads):
             counts.records += 1
-            if record is None:
+            if pair is None:
                 counts.private_records += 1
                 continue
-            reading = read(record, counts.captured_at)
-            yield record, reading
-            if problem := reading.rejection or reading.skipped:
-                tally.rejected += reading.rejection is not None
-                tally.first_problem = tally.first_problem or str(problem)
-            else:
+            record, reading = pair
+            if not (reading.rejection or reading.skipped):
                 counts.readable_records += 1
                 forums |= forums_named_by(record)
-            if record.note:
-                tally.notes[record.note] += 1
+                if record.note:
+                    tally.notes[record.note] += 1
+            elif reading.skipped or looks_private(record.raw.data) or not (loads or is_vouched_for):
+                record = decode(without_content(record.raw, reading))
+                reading = read(record, None)
+            yield record, reading
     counts.forums = sorted(forums)
 
 
-def _is_forum_data(record: Decoded) -> bool:
-    """Damage with no bytes stands for something that could not be unpacked or kept, and so counts."""
-    data = record.raw.data
-    return bool(record.shape or (record.fault and (not data or FORUM_KEYS.search(data))))
+def _up_to_one_that_loads(reads: Iterator[_Read | None]) -> list[_Read | None]:
+    first = []
+    for pair in reads:
+        first.append(pair)
+        if pair and not (pair[1].rejection or pair[1].skipped):
+            break
+    return first
+
+
+def _is_loss(record: Decoded) -> bool:
+    """Whether a rejected record is the forum's, and so for quarantine and the gate to count.
+
+    Damage with no bytes stands for something that could not be unpacked. What has no id is in another layout.
+    """
+    raw = record.raw
+    if record.fault:
+        return bool(raw.fetched_at or not raw.data or raw.data.startswith(NOT_KEPT) or FORUM_KEYS.search(raw.data))
+    return bool(raw.fetched_at) or not _OWN_KEYS.isdisjoint(record.value)

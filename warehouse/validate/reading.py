@@ -9,6 +9,7 @@ import msgspec
 
 from cuda_triage.schemas.discourse import Category, CategoryPage, Listing, Post, PostPage, Topic, TopicSummary
 from cuda_triage.warehouse.raw.record import RawRecord
+from cuda_triage.warehouse.validate.exports import complete
 from cuda_triage.warehouse.validate.json_text import NotJsonError, load_json
 from cuda_triage.warehouse.validate.shapes import Shape, describe_other, shape_of
 from cuda_triage.warehouse.validate.times import stated_fetch_time
@@ -16,6 +17,8 @@ from cuda_triage.warehouse.validate.topic_record import TopicRecord, topic_recor
 from cuda_triage.warehouse.validate.validation import InvalidRecordError, validate
 
 _WHOLE_TOPIC = msgspec.json.Decoder(Topic)
+NOT_KEPT = b"Not kept: "
+_NOTE = re.compile(NOT_KEPT + rb'(\w+) at "([ -~]*)", "topic_id": \w+\.')
 _TOPIC_ID = re.compile(rb'"topic_id"\s*:\s*"?(\d{1,18})[\s,".}]')
 
 
@@ -50,14 +53,27 @@ def decode(raw: RawRecord) -> Decoded:
 def read(record: Decoded, captured_at: datetime | None) -> Reading:
     if record.fault:
         fault = InvalidRecordError("damaged", record.fault)
+        if note := _NOTE.fullmatch(record.raw.data):
+            fault.code, fault.path = note[1].decode(), note[2].decode() or None
         return Reading(rejection=fault, topic_id=_guess_topic_id(record))
     if record.shape is None:
         return Reading(skipped=describe_other(record.value))
     fetched_at = record.raw.fetched_at or stated_fetch_time(record.value) or captured_at
+    complete(record.value)
     try:
         return _validated(record.shape, record.value, fetched_at)
     except InvalidRecordError as error:
         return Reading(rejection=error.with_traceback(None), topic_id=_guess_topic_id(record))
+
+
+def without_content(raw: RawRecord, reading: Reading) -> RawRecord:
+    """What the archive keeps of a record whose bytes it must not: enough to account for it as before."""
+    if not (fault := reading.rejection):
+        return msgspec.structs.replace(raw, data=b"null")
+    if not raw.data or raw.data.startswith(NOT_KEPT):
+        return raw
+    note = f'{fault.code} at "{fault.path or ""}", "topic_id": {reading.topic_id}.'
+    return msgspec.structs.replace(raw, data=NOT_KEPT + note.encode(), damage=f"{fault} (its bytes were not kept)")
 
 
 def read_valid_topic(raw: RawRecord, fetched_at: datetime | None) -> TopicRecord:

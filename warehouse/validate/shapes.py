@@ -1,15 +1,9 @@
-"""Tells by its keys which kind of Discourse reply a JSON value is, and finds those wrapped in others."""
+"""Tells by its keys which kind of Discourse reply a JSON value is."""
 
 import re
-from collections.abc import Iterator
-from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from cuda_triage.warehouse.validate.json_text import NotJsonError, load_json
-from cuda_triage.warehouse.validate.times import stated_fetch_time
-
-_MAX_ENVELOPE_DEPTH = 4
 _ONLY_IN_TOPICS = ("chunk_size", "current_post_number", "details", "timeline_lookup", "word_count")
 _ONLY_IN_LISTINGS = ("bumped", "bumped_at", "posters", "last_poster_username", "has_accepted_answer")
 _IN_ANY_TOPIC = ("posts_count", "highest_post_number", "fancy_title", "archetype", "category_id")
@@ -30,7 +24,7 @@ class Shape(StrEnum):
 
 
 def shape_of(value: object) -> Shape | None:
-    if not isinstance(value, dict):
+    if not isinstance(value, dict) or is_in_columns(value):
         return None
     if value.get("post_stream") is not None:
         is_topic = _has_any(value, ("title", "created_at", *_IN_ANY_TOPIC))
@@ -40,7 +34,8 @@ def shape_of(value: object) -> Shape | None:
     if isinstance(value.get("category_list"), dict):
         return Shape.CATEGORY_LIST
     # A search result has a post's number but only a blurb of its text.
-    if "cooked" in value or ("post_number" in value and "topic_slug" in value and "blurb" not in value):
+    is_post = isinstance(value.get("raw"), str) or ("topic_slug" in value and "blurb" not in value)
+    if "cooked" in value or ("post_number" in value and is_post):
         return Shape.POST
     if "post_stream" in value or ("title" in value and _has_any(value, _IN_ANY_TOPIC + _ONLY_IN_LISTINGS)):
         is_row = _has_any(value, _ONLY_IN_LISTINGS) and not _has_any(value, _ONLY_IN_TOPICS)
@@ -50,40 +45,32 @@ def shape_of(value: object) -> Shape | None:
     return None
 
 
+def is_in_columns(value: object) -> bool:
+    """Whether it is a table as pandas saves one by default: each field holds the values of all records."""
+    return isinstance(value, dict) and type(value.get("id")) is type(value.get("created_at")) in (dict, list)
+
+
 def describe_other(value: object) -> str:
     """What a value of no known shape is, for the user."""
+    if is_in_columns(value):
+        return 'a table saved by columns: save it with pandas\' to_json(orient="records")'
+    if isinstance(value, dict) and "columns" in value and ("rows" in value or "data" in value):
+        return (
+            "a query's result without posts, or whose columns do not match its rows: use the query in docs/input.md"
+        )
     if isinstance(value, dict) and ("error_type" in value or isinstance(value.get("errors"), list)):
         return "a saved error reply"
     return "JSON that is not forum data"
 
 
-def contents_of(
-    value: object, fetched_at: datetime | None, depth: int = 0
-) -> Iterator[tuple[dict[str, Any], datetime | None]]:
-    """The forum records inside an envelope or a collection, each with the nearest stated fetch time."""
-    if depth > _MAX_ENVELOPE_DEPTH:
-        return
-    if isinstance(value, dict):
-        if shape_of(value):
-            yield value, fetched_at
-            return
-        fetched_at = stated_fetch_time(value) or fetched_at
-        value = list(value.values())
-    elif isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
-        try:
-            value = [load_json(value.encode())[0]]
-        except NotJsonError:
-            return
-    if isinstance(value, list):
-        for item in value:
-            yield from contents_of(item, fetched_at, depth + 1)
-
-
 def posts_in(value: dict[str, Any]) -> list[dict[str, Any]]:
     """The post objects of a topic or a page that has not been validated yet."""
     stream = value.get("post_stream")
-    posts = stream.get("posts") if isinstance(stream, dict) else None
-    return [post for post in posts if isinstance(post, dict)] if isinstance(posts, list) else []
+    return objects_in(stream.get("posts")) if isinstance(stream, dict) else []
+
+
+def objects_in(items: object) -> list[dict[str, Any]]:
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 
 def _has_any(value: dict[str, Any], keys: tuple[str, ...]) -> bool:

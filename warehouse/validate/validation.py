@@ -8,7 +8,7 @@ import msgspec
 from cuda_triage.schemas.discourse import INCIDENTAL_FIELDS
 from cuda_triage.warehouse.validate.times import parse_time
 
-Schema = TypeVar("Schema")
+Schema = TypeVar("Schema", bound=msgspec.Struct)
 
 _PLACE = re.compile(r" - at `(\$[^`]*)`$")
 _STEP = re.compile(r"\.(\w+)|\[(\d+)\]")
@@ -33,6 +33,13 @@ def validate(value: Any, schema: type[Schema]) -> Schema:
             return msgspec.convert(value, schema, strict=False)
         except msgspec.ValidationError as error:
             fault = _explain(str(error))
+            required = [field.name for field in msgspec.structs.fields(schema) if field.required]
+            if len(missing := [name for name in required if name not in value]) > 1:
+                raise InvalidRecordError(
+                    "missing_field",
+                    f"Required fields are missing ({', '.join(missing)}), the first",
+                    f"$.{missing[0]}",
+                ) from None
             if fault.code == "missing_field" or not _clear_incidental(value, fault.path or "$"):
                 raise fault from None
 

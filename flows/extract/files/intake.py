@@ -1,5 +1,6 @@
 """Streams files to the workers, and gathers what they stage. Nothing here touches the archive."""
 
+import io
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import partial
@@ -7,10 +8,11 @@ from typing import IO
 
 from msgspec import Struct
 
+from cuda_triage.flows.extract.files.growth import begins_with, new_records
 from cuda_triage.flows.extract.files.reader import read_records
 from cuda_triage.flows.extract.files.walk import SourceFile, files_of
 from cuda_triage.flows.runtime.run import Run
-from cuda_triage.warehouse.raw.history import ArchivedInput
+from cuda_triage.warehouse.raw.history import ArchivedInput, Standing
 from cuda_triage.warehouse.raw.journal import Input, storable
 from cuda_triage.warehouse.raw.record import RawRecord
 from cuda_triage.warehouse.validate.arrivals import Arrival, Piece, Tally, archive_batch
@@ -43,6 +45,7 @@ class Staged(Struct):
     input_ids: dict[str, list[str]] = {}
     """By source, in order, whether new or not."""
     known: dict[str, ArchivedInput] = {}
+    """Stored inputs that are files of these sources, or the start of one."""
     tallies: dict[str, Tally] = {}
     arrivals: list[Arrival] = []
     not_json: list[tuple[str, str]] = []
@@ -67,6 +70,9 @@ class FileIntake:
         self._run = run
         self._captured_at = captured_at
         self._staged = Staged()
+        self._latest = {
+            entry.input.source: entry for entry in run.history.with_standing(Standing.ADMITTED).values()
+        }
 
     def stage(self, sources: Sequence[FileSource]) -> Staged:
         pieces = self._pieces({source.name: files_of(source.path) for source in sources})
@@ -74,7 +80,8 @@ class FileIntake:
         for arrival in self._run.workers.map(partial(archive_batch, self._run.work, self._run.id), batches):
             self._staged.arrivals.append(arrival)
             for tally in arrival.tallies:
-                self._add(tally)
+                if (total := self._staged.tallies.setdefault(tally.input.input_id, tally)) is not tally:
+                    total.add(tally)
         return self._staged
 
     def _pieces(self, sources: Mapping[str, list[SourceFile]]) -> Iterator[Piece]:
@@ -84,37 +91,45 @@ class FileIntake:
             input_ids = self._staged.input_ids[source] = []
             for file in files:
                 with file.opened(self._run.work) as (content, input_id):
-                    input_ids.append(input_id)
-                    if input_id in archived:
-                        self._staged.known[input_id] = archived[input_id]
+                    stored = archived.get(input_id) or self._stored_start(file, content)
+                    input_ids += [input_id, *self._note_known(stored)]
                     if input_id in archived or input_id in seen:
                         self._staged.repeated_files += 1
                     else:
-                        for piece in self._pieces_of(file, content, input_id):
+                        for piece in self._pieces_of(file, content, input_id, stored):
                             seen.add(input_id)
                             yield piece
                             show("Reading", done + min(content.tell(), file.size), total or None)
                 done += file.size
                 show("Reading", done, total or None)
 
-    def _pieces_of(self, file: SourceFile, content: IO[bytes], input_id: str) -> Iterator[Piece]:
+    def _stored_start(self, file: SourceFile, content: IO[bytes]) -> ArchivedInput | None:
+        latest = self._latest.get(file.name)
+        return latest if latest and begins_with(content, latest.input) else None
+
+    def _note_known(self, stored: ArchivedInput | None) -> Iterator[str]:
+        while stored:
+            self._staged.known[stored.input.input_id] = stored
+            yield stored.input.input_id
+            stored = self._run.history.inputs.get(stored.input.continues or "")
+
+    def _pieces_of(
+        self, file: SourceFile, content: IO[bytes], input_id: str, start: ArchivedInput | None
+    ) -> Iterator[Piece]:
         def skip(member: str, description: str) -> None:
-            self._staged.not_json.append((f"{file.name}!{member}" if member else file.name, description))
+            self._staged.not_json.append((member_name(file.name, member), description))
 
-        input_ = Input(input_id=input_id, source=file.name, captured_at=self._captured_at)
+        length = content.seek(0, io.SEEK_END)
+        input_ = Input(input_id=input_id, source=file.name, captured_at=self._captured_at, file_bytes=length)
         records = read_records(content, self._run.work, skip)
+        if start:
+            records = new_records(records, start.input, input_)
         for index, batch in enumerate(in_batches(records, _weight, BATCH_BYTES)):
-            yield Piece(input_, batch, index, is_whole=index == 0 and sum(map(_weight, batch)) < BATCH_BYTES)
+            yield Piece(input_, batch, index)
 
-    def _add(self, tally: Tally) -> None:
-        total = self._staged.tallies.setdefault(tally.input.input_id, tally)
-        if total is not tally:
-            for count in ("records", "private_records", "readable_records", "size_bytes"):
-                setattr(total.input, count, getattr(total.input, count) + getattr(tally.input, count))
-            total.input.forums = sorted({*total.input.forums, *tally.input.forums})
-            total.rejected += tally.rejected
-            total.first_problem = total.first_problem or tally.first_problem
-            total.notes += tally.notes
+
+def member_name(source: str, member: str) -> str:
+    return f"{source}!{member}" if member else source
 
 
 def _weight(record: RawRecord) -> int:

@@ -17,7 +17,8 @@ _OTHER_FORMATS = {
     re.compile(rb"version https://git-lfs"): "a Git LFS pointer, not the data: run `git lfs pull`",
     re.compile(rb"<\?xml"): "an XML file",
     re.compile(rb"<[!a-zA-Z]"): "an HTML page: save the address that ends in .json instead",
-    re.compile(rb"PAR1"): "a Parquet file",
+    re.compile(rb"WARC/\d"): "a WARC file: extract its replies first, with `warcio extract` or the like",
+    re.compile(rb"PGDMP|--\s+-- PostgreSQL"): "a database backup: restore it, and use the query in docs/input.md",
     re.compile(rb"%PDF"): "a PDF file",
     re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8"): "a picture",
     re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0"): "a spreadsheet or another Office document",
@@ -53,7 +54,7 @@ def describe_if_not_json(head: bytes) -> str | None:
         return None
     if b"\0" in start or "\ufffd".encode() in start:
         return "a binary file"
-    return "a CSV file, not Discourse's JSON" if _is_table(start) else "text that is not JSON"
+    return "a CSV file: save the data as JSON or Parquet" if _is_table(start) else "text that is not JSON"
 
 
 def _is_table(start: bytes) -> bool:

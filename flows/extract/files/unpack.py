@@ -1,7 +1,8 @@
-"""Opens compressed files and archives, by their content rather than their name."""
+"""Opens compressed files, archives and Parquet, by their content rather than their name."""
 
 import bz2
 import gzip
+import json
 import lzma
 import tarfile
 import zipfile
@@ -12,6 +13,8 @@ from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO, cast
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import zstandard
 
 from cuda_triage.schemas import limits
@@ -23,6 +26,7 @@ _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 # zstd can expand 30,000-fold, so it is fed little at a time.
 _ZSTD_READ_BYTES = 2048
 _CORRUPTION = (zlib.error, gzip.BadGzipFile, lzma.LZMAError, zstandard.ZstdError, zipfile.BadZipFile)
+_PARQUET_ROWS_AT_ONCE = 64
 
 
 @dataclass
@@ -155,6 +159,21 @@ def _zstd_chunks(file: IO[bytes]) -> Iterator[bytes]:
         packed = frame.unused_data
 
 
+def _parquet_lines(file: IO[bytes]) -> Iterator[bytes]:
+    """Its rows as JSON Lines. Parquet gives every row every column, so a null stands for an absent field."""
+    try:
+        for batch in pq.ParquetFile(file, page_checksum_verification=True).iter_batches(_PARQUET_ROWS_AT_ONCE):
+            for row in batch.to_pylist(maps_as_pydicts="lossy"):
+                fields = {name: value for name, value in row.items() if value is not None}
+                yield json.dumps(fields, ensure_ascii=False, default=_as_text).encode() + b"\n"
+    except (pa.ArrowException, ValueError, TypeError, OverflowError) as error:
+        raise OSError(f"Parquet: {error}") from None
+
+
+def _as_text(value: object) -> str:
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
 def _joined(outer: str, inner: str) -> str:
     return storable(f"{outer}!{inner}" if outer else inner)
 
@@ -163,6 +182,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Iterator[bytes]]] = {
     b"\x1f\x8b": lambda file: _chunks(cast("IO[bytes]", gzip.GzipFile(fileobj=file, mode="rb"))),
     b"BZh": lambda file: _chunks(bz2.BZ2File(file)),
     b"\xfd7zXZ\0": lambda file: _chunks(lzma.LZMAFile(file)),  # noqa: SIM115 - it owns no file
+    b"PAR1": _parquet_lines,
     _ZSTD_MAGIC: _zstd_chunks,
     b"\x50\x2a\x4d\x18": _zstd_chunks,  # A skippable frame, with which pzstd begins.
 }

@@ -1,0 +1,71 @@
+"""Lays out what a forum's admins can export as the API does. Unlike its replies, these hold unpublished text."""
+
+from typing import Any
+
+from cuda_triage.schemas.discourse import PRIVATE_MESSAGE, SMALL_ACTION
+from cuda_triage.warehouse.validate.markdown import cook
+from cuda_triage.warehouse.validate.shapes import objects_in, posts_in
+
+_OF_AUTHOR = ("username", "name", "trust_level")
+_FROM_EXPORT = "from Discourse's topic export, which marks neither whispers nor accepted answers"
+_FROM_BARE_ROWS = "from rows without topic_archetype and post_type, so private messages and whispers cannot be told"
+
+
+def unfold(value: Any) -> tuple[Any, str | None]:
+    """An export or a query's result as the records in it, and a caveat. Any other value stays as it is."""
+    if not isinstance(value, dict):
+        return value, None
+    columns, rows = value.get("columns"), value.get("rows", value.get("data"))
+    if isinstance(columns, list) and isinstance(rows, list) and all(isinstance(row, list) for row in rows):
+        names = list(map(str, columns))
+        # Of two columns named id, either could be the post's.
+        if any(len(row) != len(set(names)) for row in rows):
+            return None, None
+        is_marked = "post_type" in names and not {"archetype", "topic_archetype"}.isdisjoint(names)
+        records = _grouped([dict(zip(names, row, strict=False)) for row in rows])
+        return {**value, "data": None, "rows": records}, None if is_marked else _FROM_BARE_ROWS
+    posts = [post for topic in objects_in(value.get("topics")) for post in objects_in(topic.get("posts"))]
+    # The users themselves are not kept: they come with their email addresses.
+    authors = {str(user.get("id")): user for user in objects_in(value.get("users"))}
+    for post in posts:
+        author = authors.get(str(post.get("user_id")), {})
+        post |= {key: author[key] for key in _OF_AUTHOR if key in author and key not in post}
+        if post.get("raw") == "":
+            post.setdefault("post_type", SMALL_ACTION)
+        _hide(post)
+    return value, _FROM_EXPORT if any("post_type" not in post for post in posts) else None
+
+
+def complete(value: dict[str, Any]) -> None:
+    """Give a topic, a page or a post what only the API sends: a post stream, and HTML."""
+    if value.get("post_stream") is None and isinstance(posts := value.get("posts"), list):
+        # The topic export holds every post and no count. Any other list of posts may be the first page only.
+        is_whole = "archived" in value and "posts_count" not in value
+        stream = [post.get("id") for post in objects_in(posts)] if is_whole else None
+        value["post_stream"] = {"posts": value.pop("posts"), "stream": stream}
+    for post in posts_in(value) or [value]:
+        if post.get("cooked") is None and isinstance(post.get("raw"), str):
+            post["cooked"] = cook(post["raw"])
+
+
+def _grouped(rows: list[dict[str, Any]]) -> list[object]:
+    """Rows that describe their topic become whole topics. The others stay loose posts."""
+    topics: dict[str, dict[str, Any]] = {}
+    others: list[object] = []
+    for row in rows:
+        _hide(row)
+        if row.get("deleted_at") or row.get("topic_deleted_at") or PRIVATE_MESSAGE in row.values():
+            others.append([PRIVATE_MESSAGE])  # Counted as private, and dropped.
+        elif row.get("topic_title") and row.get("topic_created_at") and row.get("topic_id"):
+            own = [key for key in row if key.startswith("topic_") or key == "fetched_at"]
+            topic = {key.removeprefix("topic_"): row.pop(key) for key in own} | {"post_stream": {"posts": []}}
+            topics.setdefault(str(topic["id"]), topic)["post_stream"]["posts"].append(row)
+        else:
+            others.append(row)
+    return [*topics.values(), *others]
+
+
+def _hide(post: dict[str, Any]) -> None:
+    """The public sees that a hidden post is there, but not its words."""
+    if post.get("hidden") in (True, "true", "True", "TRUE", "t", "1"):
+        post |= {key: "" for key in ("raw", "cooked") if key in post}

@@ -21,6 +21,7 @@ from cuda_triage.flows.extract.forum.summary import CrawlSummary
 from cuda_triage.flows.extract.hub import download_dataset
 from cuda_triage.flows.runtime import ending
 from cuda_triage.flows.runtime.gate import judge
+from cuda_triage.flows.runtime.leftovers import judge_leftovers
 from cuda_triage.flows.runtime.run import Run, current_run
 from cuda_triage.schemas.faults import UsageError
 from cuda_triage.warehouse.build import Build
@@ -29,7 +30,6 @@ from cuda_triage.warehouse.load import publish as publication
 from cuda_triage.warehouse.load.generation import plan_build
 from cuda_triage.warehouse.load.tables import load_tables
 from cuda_triage.warehouse.raw import archive as raw_archive
-from cuda_triage.warehouse.raw.history import Standing
 from cuda_triage.warehouse.raw.journal import Forgot
 from cuda_triage.warehouse.triage.batches import label_topics
 from cuda_triage.warehouse.validate.archived import join_ledgers, validate_archived
@@ -74,6 +74,7 @@ def withdraw(run_id: str) -> Forgot:
 def verify_archive() -> Archived:
     with _stage("verify-archive") as run:
         _log(f"Files of the archive that match their checksums: {raw_archive.verify(run.store, run.history):,}.")
+        judge_leftovers(run)
         return Archived()
 
 
@@ -90,7 +91,7 @@ def download(dataset: str) -> FileSource:
 @task(name="extract", task_run_name="extract {sources[0].label}", persist_result=False)
 def extract_files(sources: list[FileSource], request: Request) -> Staged:
     with _stage("extract") as run:
-        staged = FileIntake(run, request.captured_at).stage(sources)
+        staged = FileIntake(run, request.captured_at, request.accept).stage(sources)
         records = sum(tally.input.records for tally in staged.tallies.values())
         _log(f"New files: {len(staged.tallies):,}. Records: {records:,}. Known files: {staged.repeated_files:,}.")
         return staged
@@ -139,9 +140,10 @@ def validate(build: Build, archived: Archived) -> Validated:
 
 @task(persist_result=False)
 def merge(validated: Validated) -> MergePlan:
-    with _stage("merge"):
+    with _stage("merge") as run:
         join_ledgers(validated.build, validated.new_ledgers)
-        batches = plan_merges(validated.build, validated.new_ledgers)
+        batches, warnings = plan_merges(validated.build, validated.new_ledgers)
+        run.summary.warnings += warnings
         _log(f"Batches of new or changed topics: {len(batches):,}.")
         return MergePlan(validated.build, batches)
 
@@ -167,10 +169,9 @@ def load(flattened: Flattened, labelled: Labelled) -> Candidate:
     with _stage("load") as run:
         run.workers.stop()  # Their work is done, and DuckDB can use their memory.
         run.workers.show("Loading DuckDB", 0, None)
-        history, summary = run.history, run.summary
-        judged = history.active_inputs() if run.command == "rebuild" else history.with_standing(Standing.PENDING)
+        summary = run.summary
         summary.counts.topics_derived = labelled.topics
-        summary.counts = load_tables(flattened.build, history, run.id, summary.counts, judged)
+        summary.counts = load_tables(flattened.build, run.history, run.id, summary.counts, run.judged_inputs())
         add_views(flattened.build.database)
         _log(" ".join([*summary.accounts(), summary.size()]))
         return Candidate(flattened.build)
@@ -198,7 +199,7 @@ def check(candidate: Candidate, accept_rejections: bool) -> QualityResult:
         create_markdown_artifact(result.markdown(), key="cuda-triage-quality")
         write_quality_report(result, build.database, run.store.reports if result.is_blocked else build.folder)
         if result.is_blocked:
-            raise ending.blocked_by_gate(run, result.headline())
+            raise ending.blocked_by_gate(run, result)
         return result
 
 

@@ -22,7 +22,8 @@ Sources = Annotated[
 Accept = Annotated[
     bool,
     typer.Option(
-        "--accept", help="Admit input however much of it is rejected. With no SOURCE: all that is blocked."
+        "--accept",
+        help="Admit input that was forgotten, or that rejects too much. With no SOURCE: all that is blocked.",
     ),
 ]
 AcceptDeletions = Annotated[

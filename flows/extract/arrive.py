@@ -49,6 +49,10 @@ def archive_files(run: Run, staged: Staged, request: Request) -> Archived:
 def _summarise(run: Run, staged: Staged) -> None:
     summary = run.summary
     summary.skipped_files = [SkippedFile(name, reason) for name, reason in staged.not_json]
+    summary.skipped_files += [
+        SkippedFile(name, f"withdrawn when run {run_id} was forgotten; `run --accept` takes it again")
+        for name, run_id in staged.forgotten
+    ]
     for tally in staged.tallies.values():
         input_ = tally.input
         summary.warnings += [
@@ -71,7 +75,12 @@ def _refuse_if_nothing_is_readable(run: Run, staged: Staged) -> None:
     tallies = staged.tallies.values()
     # Many rejections are the gate's to judge: it blocks them, and reports on them in full.
     is_for_the_gate = sum(tally.rejected for tally in tallies if tally.is_archived) > TOLERATED_REJECTIONS
-    if staged.known or is_for_the_gate or any(tally.input.readable_records for tally in tallies):
+    if (
+        staged.known
+        or staged.forgotten
+        or is_for_the_gate
+        or any(tally.input.readable_records for tally in tallies)
+    ):
         return
     reasons = [f"{tally.input.source}: {tally.first_problem}" for tally in tallies if tally.is_archived]
     reasons += [f"{skipped.file} is {skipped.reason}" for skipped in run.summary.skipped_files]

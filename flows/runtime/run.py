@@ -17,7 +17,7 @@ from cuda_triage.flows.runtime.summary import RunSummary
 from cuda_triage.schemas.faults import TriageError
 from cuda_triage.warehouse.raw import journal
 from cuda_triage.warehouse.raw.format import ensure_store
-from cuda_triage.warehouse.raw.history import History, replay
+from cuda_triage.warehouse.raw.history import History, Standing, replay
 from cuda_triage.warehouse.raw.journal import storable
 from cuda_triage.warehouse.raw.lock import exclusive_run
 from cuda_triage.warehouse.store import Store
@@ -45,6 +45,8 @@ class Run:
         self.work = store.scratch / run_id / "work"
         self.summary = RunSummary(run_id=run_id)
         self.inputs_staged: set[str] = set()
+        self.leftovers: set[str] = set()
+        """Inputs of earlier runs that were cut short."""
         self.task_run_ids: set[str | None] = set()
         self._journal = journal.Journal(store)
         self._history: History | None = None
@@ -59,9 +61,17 @@ class Run:
             self._journal.append(*entries)
             self._history = None
 
+    def judged_inputs(self) -> set[str]:
+        """Those that the run's counts cover: its own or, if it only finishes the work of others, theirs."""
+        if self.command == "rebuild":
+            return set(self.history.active_inputs())
+        pending = set(self.history.with_standing(Standing.PENDING))
+        return pending - self.leftovers or pending
+
     def finish(self, status: str, message: str | None = None) -> None:
         self.summary.status, self.summary.message = status, message and storable(message)
-        self.record(journal.Finished(self.id, datetime.now(UTC), status, self.summary.message, self.summary.counts))
+        finished = journal.Finished(self.id, datetime.now(UTC), status, self.summary.message, self.summary.counts)
+        self.record(finished, *self.history.sparing(self.leftovers if status == "blocked" else ()))
 
     @property
     def is_under_way(self) -> bool:

@@ -1,14 +1,20 @@
 """A run that rejects too much is blocked and its input left out, and no input blocks a store for good."""
 
 import json
+from unittest import mock
 
 import pytest
 
+from cuda_triage.flows import tasks
 from cuda_triage.flows.runtime.run import BlockedError
 from cuda_triage.schemas.faults import UsageError
-from tests.support.forum import topic, write_lines
+from cuda_triage.warehouse.raw.history import replay
+from cuda_triage.warehouse.raw.journal import Journal
+from cuda_triage.warehouse.store import Store
+from tests.support.forum import HOST, topic, write_lines
 from tests.support.stores import forget, load, query, rebuild
 
+FORUM = f"https://{HOST}"
 TOPIC_IDS = "select list(topic_id order by topic_id) from topics"
 
 
@@ -57,3 +63,35 @@ def test_forget_withdraws_blocked_input(blocked):
         forget(data, summary.run_id)
     with pytest.raises(UsageError, match="no run yesterday"):
         forget(data, "yesterday")
+
+
+def cut_short(data, source):
+    """Returns the id of a run that was interrupted once its input was archived."""
+    with mock.patch.object(tasks, "plan_build", side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
+        load(data, source, forum=FORUM)
+    return list(replay(Journal(Store(data)).entries).runs)[-1]
+
+
+def mostly_invalid(path):
+    return write_lines(path, topic(2), *(topic(id_, created_at="soon") for id_ in range(100, 121)))
+
+
+@pytest.mark.parametrize("then", [rebuild, lambda data: load(data, write_lines(data.parent / "c", topic(1, 3)))])
+def test_an_interrupted_run_that_rejected_too_much_is_blocked_on_its_own(tmp_path, then):
+    data = tmp_path / "data"
+    cut_short(data, write_lines(tmp_path / "good", topic(1)))
+    run_id = cut_short(data, mostly_invalid(tmp_path / "bad"))
+    summary = then(data)
+    assert (summary.status, query(data, TOPIC_IDS)) == ("published", [([1],)])
+    assert [f"forget {run_id}" in warning for warning in summary.warnings] == [True]
+    load(data, accept=True)
+    assert query(data, TOPIC_IDS) == [([1, 2],)]
+
+
+def test_an_interrupted_runs_sound_input_neither_hides_a_bad_one_nor_is_blocked_with_it(tmp_path):
+    data = tmp_path / "data"
+    sound_run = cut_short(data, write_lines(tmp_path / "good", *(topic(id_, 1) for id_ in range(1000, 1500))))
+    with pytest.raises(BlockedError, match="21 of 22") as error:
+        load(data, mostly_invalid(tmp_path / "bad"), checked=True)
+    assert sound_run not in str(error.value)
+    assert rebuild(data).counts.topics == 500

@@ -90,6 +90,14 @@ def test_a_damaged_database_is_loaded_again_even_with_nothing_new(data, story):
     assert all_rows(data) == story["before"]
 
 
+@pytest.mark.parametrize("link", ["warehouse.duckdb", "parquet", "current"])
+def test_a_deleted_link_is_repaired_even_with_nothing_new(data, story, link):
+    (data / link).unlink()
+    load(data, story["folder"] / "first")
+    assert all_rows(data) == story["before"]
+    assert list(data.glob("parquet/posts/*.parquet"))
+
+
 @pytest.mark.parametrize("harm", [damage, Path.unlink])
 def test_a_damaged_raw_file_is_named_with_a_way_out(data, story, harm):
     [segment] = (data / "raw/segments").iterdir()
@@ -98,7 +106,7 @@ def test_a_damaged_raw_file_is_named_with_a_way_out(data, story, harm):
         load(data, story["second"])
     assert all_rows(data) == story["before"]
     forget(data, story["first_run"])
-    load(data, story["folder"] / "first")
+    load(data, story["folder"] / "first", accept=True)
     assert_recovers(data, story)
 
 
@@ -173,3 +181,10 @@ def test_a_folder_with_someone_elses_parquet_is_not_taken_over(story, tmp_path):
     (tmp_path / "parquet").mkdir()
     with pytest.raises(UsageError, match="not a store"):
         load(tmp_path, story["second"])
+
+
+@pytest.mark.parametrize("name", ["what?", "run[1]\\a", "caf\udce9"])
+def test_a_path_that_duckdb_cannot_use_is_refused_before_anything_is_written(story, tmp_path, name):
+    with pytest.raises(UsageError, match="DuckDB cannot write under"):
+        load(tmp_path / name, story["second"])
+    assert not list(tmp_path.iterdir())

@@ -6,7 +6,7 @@ import msgspec
 
 from cuda_triage.schemas.tables.operations import RunRow
 from cuda_triage.warehouse.raw.format import FORMAT_VERSION, require_store
-from cuda_triage.warehouse.raw.history import replay, way_out
+from cuda_triage.warehouse.raw.history import left_out, replay
 from cuda_triage.warehouse.raw.journal import Journal
 from cuda_triage.warehouse.raw.lock import running_run_id
 from cuda_triage.warehouse.store import Store
@@ -38,7 +38,7 @@ def read_status(store: Store, now: datetime, max_age: timedelta | None) -> Statu
     last_success_at = next((run.finished_at for run in successes if run.status in ("published", "unchanged")), None)
     published = next((run for run in runs if run.status == "published"), None)
     is_too_old = max_age is not None and (last_success_at is None or now - last_success_at > max_age)
-    warnings = [f"The input of run {run_id} is blocked: {way_out(run_id)}" for run_id in history.blocked_runs()]
+    warnings = list(map(left_out, history.blocked_runs()))
     if store.stray_wal.exists():
         warnings.append(
             f"{store.stray_wal} is a stray write-ahead log from a DuckDB client older than 1.5, and such clients "

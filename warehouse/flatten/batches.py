@@ -18,6 +18,7 @@ from cuda_triage.warehouse.parquet import copy_to_parquet, read_parquet, view_fi
 from cuda_triage.warehouse.raw.segments import read_frame, segment_path
 from cuda_triage.warehouse.validate.ledger import ledger_path
 from cuda_triage.warehouse.validate.reading import read_valid_topic
+from cuda_triage.warehouse.validate.times import Sighting
 from cuda_triage.warehouse.validate.topic_record import TopicRecord
 from cuda_triage.warehouse.workers import BATCH_BYTES, Workers, fault_at
 
@@ -31,23 +32,34 @@ class _Place(msgspec.Struct, order=True, gc=False):
     record_number: int
     topic_id: int
     fetched_at: datetime | None
+    loaded_at: datetime | None
     moved_away: list[int] | None
+    is_disputed: bool | None
+
+    def sighting(self) -> Sighting:
+        return Sighting(*(moment and moment.replace(tzinfo=UTC) for moment in (self.fetched_at, self.loaded_at)))
 
 
-def plan_merges(build: Build, new_ledgers: Sequence[str]) -> list[Path]:
-    """Returns a file for each batch."""
+def plan_merges(build: Build, new_ledgers: Sequence[str]) -> tuple[list[Path], list[str]]:
+    """Returns a file for each batch, and warnings."""
     with connect() as db:
         limit_memory(db, build.work)
         for table in ("records", "claims"):
             view_files(db, table, [ledger_path(build.folder, table)])
         view_files(db, "new_records", [ledger_path(build.work, "records", name) for name in new_ledgers])
+        db.execute(statement(__file__, "shared_posts"))
+        warnings = [
+            f"Topics {loser} and {owner} claim the same post ids ({posts:,}), and nothing shows a move. "
+            f"The posts go to {owner}, and {loser} counts as incomplete."
+            for loser, owner, posts in db.sql(statement(__file__, "disputes")).fetchall()
+        ]
         db.execute(f"set variable batch_bytes = {BATCH_BYTES}")
         db.execute(f"create temp table plan as {statement(__file__, 'merge_plan')}")
         files = []
         for (batch,) in db.sql("select distinct batch from plan").fetchall():
             files.append(build.work / "plan" / f"{batch}.parquet")
             copy_to_parquet(db, f"from plan where batch = {batch}", files[-1])
-    return files
+    return files, warnings
 
 
 def flatten_batches(build: Build, batches: Sequence[Path], workers: Workers) -> tuple[list[str], int]:
@@ -63,8 +75,7 @@ def _flatten(segments: Path, folder: Path, batch: Path) -> str:
         frame = read_frame(segment_path(segments, segment), offset)
         raws = {(stored.input_id, stored.record_number): stored.raw for stored in frame}
         for place in in_frame:
-            fetched_at = place.fetched_at and place.fetched_at.replace(tzinfo=UTC)
-            record = read_valid_topic(raws[place.input_id, place.record_number], fetched_at)
+            record = read_valid_topic(raws[place.input_id, place.record_number], place.sighting())
             topics[place.topic_id].append((place, record))
     rows: RowsByTable = defaultdict(list)
     for topic_id, found in sorted(topics.items()):
@@ -72,6 +83,7 @@ def _flatten(segments: Path, folder: Path, batch: Path) -> str:
         found.sort(key=lambda pair: (pair[0].input_id, pair[0].record_number))
         try:
             topic, unused = merge([record for _, record in found], frozenset(found[0][0].moved_away or ()))
+            topic.is_complete &= not found[0][0].is_disputed
             flatten_topic(rows, topic)
         except Exception as error:
             raise fault_at(topic_id, error) from error

@@ -17,6 +17,7 @@ class MergedTopic(msgspec.Struct, kw_only=True, gc=False):
     posts: list[Post]
     """In order of post number."""
     fetched_at: datetime | None
+    dated_at: datetime
     accepted_post_numbers: list[int]
     """The topic's own choice comes first."""
     posts_expected: int | None
@@ -39,6 +40,7 @@ def merge(records: Sequence[TopicRecord], moved_away: Set[int] = frozenset()) ->
         snapshot=lead.snapshot if lead else None,
         posts=posts,
         fetched_at=(lead or newest_first[0]).fetched_at,
+        dated_at=newest_first[0].dated_at,
         accepted_post_numbers=_accepted_post_numbers(lead, kept),
         posts_expected=expected,
         is_complete=bool(posts) and len(posts) == expected,

@@ -1,5 +1,6 @@
 """Every row that one merged topic gives: in the forum tables, and in those that only later stages read."""
 
+from datetime import datetime
 from typing import Annotated
 
 import msgspec
@@ -17,6 +18,7 @@ class MergeRow(Row):
 
     topic_id: Annotated[int, "The topic."]
     posts: Annotated[int, "Posts that came out of merging."]
+    dated_at: Annotated[datetime, "When it was last seen, at the earliest."]
 
 
 class SupersededRow(Row):
@@ -49,7 +51,7 @@ FORUM_PARTS = PartSet(
 def flatten_topic(tables: RowsByTable, topic: MergedTopic) -> None:
     row = rows.topic_row(topic)
     tables["topics"].append(row)
-    tables["merges"].append(MergeRow(topic.topic_id, len(topic.posts)))
+    tables["merges"].append(MergeRow(topic.topic_id, len(topic.posts), topic.dated_at))
     if topic.snapshot:
         tables["suggested_topics"] += rows.suggested_topic_rows(topic.snapshot)
         tables["topic_tags"] += rows.tag_rows(topic.snapshot)

@@ -33,6 +33,7 @@ def plan_build(store: Store, history: History, work: Path, rules: Path | None, *
     recipe, published = _recipe(history, RuleFiles(rules)), store.current.resolve()
     manifest = None if from_scratch else _sound_manifest(published)
     is_current = manifest and manifest.recipe == recipe and _looks_whole(store.warehouse, manifest.database_bytes)
+    is_current = is_current and store.parquet.exists()
     previous = Generation(published, manifest.recipe) if manifest and recipe.extends(manifest.recipe) else None
     return Build(work.with_name("generation"), work, store.segments, rules, recipe, previous, not is_current)
 

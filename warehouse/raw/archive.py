@@ -22,6 +22,7 @@ class Selection:
     size_bytes: int
     captured_at: dict[str, datetime | None]
     """By input id, for each input that is wanted."""
+    is_crawled: bool
 
     def records(self) -> Iterator[StoredRecord]:
         return (record for record in read_segment(self.path) if record.input_id in self.captured_at)
@@ -32,9 +33,11 @@ def select(store: Store, history: History, inputs: Mapping[str, ArchivedInput]) 
     for run_id, segment in history.segments:
         wanted = {id_: inputs[id_].captured_at for id_ in segment.input_ids if id_ in inputs}
         if wanted:
-            selections.append(
-                Selection(segment_path(store.segments, segment.name), run_id, segment.size_bytes, wanted)
+            path, is_crawled = (
+                segment_path(store.segments, segment.name),
+                any(inputs[id_].input.crawled_from for id_ in wanted),
             )
+            selections.append(Selection(path, run_id, segment.size_bytes, wanted, is_crawled))
     return selections
 
 
@@ -55,6 +58,6 @@ def verify(store: Store, history: History) -> int:
         if found != selection.path.stem:
             raise TriageError(
                 f"{selection.path} is {'damaged' if found else 'missing'}. Restore it from a backup, or run "
-                f"`cuda-triage forget {selection.run_id}` and load that run's sources again."
+                f"`cuda-triage forget {selection.run_id}` and load that run's sources again with --accept."
             )
     return len(selections)

@@ -1,5 +1,7 @@
 """The store's format version."""
 
+import re
+
 import msgspec
 
 from cuda_triage.schemas.faults import TriageError, UsageError
@@ -7,6 +9,9 @@ from cuda_triage.warehouse.raw.durable import write_atomically
 from cuda_triage.warehouse.store import Store
 
 FORMAT_VERSION = 1
+
+# DuckDB reads what follows `?` as options and, in a path with a wildcard, `\` as a separator. It takes only UTF-8.
+_UNUSABLE_IN_PATH = re.compile(r"[?\ud800-\udfff]|\\(?=.*[*[])|[*[](?=.*\\)")
 
 
 class _Format(msgspec.Struct):
@@ -29,6 +34,10 @@ def require_store(store: Store) -> None:
 
 def ensure_store(store: Store) -> None:
     """Create the store if there is none. It never takes over folders that it would later empty."""
+    if found := _UNUSABLE_IN_PATH.search(path_text := str(store.root.resolve())):
+        raise UsageError(
+            f"DuckDB cannot write under {path_text!a}, for its {found[0]!a}. Choose another --data folder."
+        )
     if store.root.exists() and not store.root.is_dir():
         raise UsageError(f"--data {store.root} is a file, not a folder.")
     if not store.format_file.exists():

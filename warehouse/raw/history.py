@@ -35,6 +35,8 @@ class History:
     forum: journal.ForumNamed | None = None
     inputs: dict[str, ArchivedInput] = field(default_factory=dict)
     """By id, without those of forgotten runs."""
+    forgotten: dict[str, str] = field(default_factory=dict)
+    """The inputs of those, each with its run."""
     segments: list[tuple[str, journal.Segment]] = field(default_factory=list)
     """Each with the run that wrote it."""
     gone: list[journal.Gone] = field(default_factory=list)
@@ -54,6 +56,10 @@ class History:
     def blocked_runs(self) -> list[str]:
         return list(dict.fromkeys(archived.run_id for archived in self.with_standing(Standing.BLOCKED).values()))
 
+    def sparing(self, input_ids: Iterable[str]) -> list[journal.Entry]:
+        """A blocked run blocks all pending input. These entries, written after it, exempt some."""
+        return [journal.Accepted(self.inputs[id_].run_id, [id_]) for id_ in sorted(input_ids)]
+
     def require_forgettable(self, run_id: str) -> None:
         if run_id not in self.runs:
             raise UsageError(f"There is no run {run_id}. `cuda-triage status` lists the runs.")
@@ -61,9 +67,10 @@ class History:
             raise UsageError(f"Run {run_id} brought no input, so there is nothing to forget.")
 
 
-def way_out(run_id: str) -> str:
+def left_out(run_id: str) -> str:
     accept = "`cuda-triage run --accept` admits it if it passes the other checks"
-    return f"{accept}, and `cuda-triage forget {run_id}` withdraws it."
+    forget = f"`cuda-triage forget {run_id}` withdraws it"
+    return f"The input of run {run_id} is blocked, and left out: {accept}, and {forget}."
 
 
 def replay(entries: Sequence[journal.Entry]) -> History:
@@ -81,6 +88,8 @@ def replay(entries: Sequence[journal.Entry]) -> History:
         elif entry.run_id not in forgotten and not isinstance(entry, journal.Forgot):
             history.runs_with_input.add(entry.run_id)
             pending += _apply(history, entry)
+        elif isinstance(entry, journal.Archived):
+            history.forgotten.update((input_.input_id, entry.run_id) for input_ in entry.inputs)
     return history
 
 

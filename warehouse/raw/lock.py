@@ -5,10 +5,12 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from cuda_triage.schemas.faults import TriageError
 from cuda_triage.warehouse.store import Store
+
+_TIME_IN_ID = "%Y%m%d-%H%M%S"
 
 
 @contextmanager
@@ -23,11 +25,16 @@ def exclusive_run(store: Store) -> Iterator[str]:
             raise TriageError(
                 f"Run {run_id} (process {process}) is using {store.root}. Wait for it, or stop it."
             ) from None
-        run_id = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+        run_id = f"{datetime.now(UTC):{_TIME_IN_ID}}-{secrets.token_hex(2)}"
         file.truncate(0)
         file.write(f"{run_id} {os.getpid()}")
         file.flush()
         yield run_id
+
+
+def start_of(run_id: str) -> datetime:
+    """Rounded up to the second."""
+    return datetime.strptime(run_id.rpartition("-")[0], _TIME_IN_ID).replace(tzinfo=UTC) + timedelta(seconds=1)
 
 
 def running_run_id(store: Store) -> str | None:

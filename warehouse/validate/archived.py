@@ -1,6 +1,6 @@
 """Validates what the archive holds and no ledger covers yet, and joins all ledgers into the build's own."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -8,8 +8,10 @@ from cuda_triage.warehouse.build import Build
 from cuda_triage.warehouse.database import connect, limit_memory, statement
 from cuda_triage.warehouse.parquet import copy_to_parquet, view_files
 from cuda_triage.warehouse.raw.archive import Selection
+from cuda_triage.warehouse.raw.lock import start_of
+from cuda_triage.warehouse.raw.segments import StoredRecord
 from cuda_triage.warehouse.validate.ledger import LEDGER_TABLES, LedgerWriter, ledger_path
-from cuda_triage.warehouse.validate.reading import decode, read
+from cuda_triage.warehouse.validate.reading import Decoded, Reading, decode, read
 from cuda_triage.warehouse.workers import BATCH_BYTES, Workers, in_batches
 
 
@@ -29,11 +31,17 @@ def join_ledgers(build: Build, names: Sequence[str]) -> None:
             copy_to_parquet(db, statement(__file__, f"keep_{table.name}"), ledger_path(build.folder, table.name))
 
 
+def readings(selection: Selection) -> Iterator[tuple[StoredRecord, Decoded, Reading]]:
+    loaded_at = None if selection.is_crawled else start_of(selection.run_id)
+    for stored in selection.records():
+        record = decode(stored.raw)
+        yield stored, record, read(record, selection.captured_at[stored.input_id], loaded_at)
+
+
 def _validate(folder: Path, selections: Sequence[Selection]) -> str:
     ledger = LedgerWriter()
     for selection in selections:
-        for stored in selection.records():
-            record = decode(stored.raw)
-            ledger.add(selection.run_id, stored, record, read(record, selection.captured_at[stored.input_id]))
+        for found in readings(selection):
+            ledger.add(selection.run_id, *found)
         ledger.name_segment(selection.path.stem)
     return ledger.save(folder)

@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from itertools import chain
 from pathlib import Path
 
 import msgspec
 
 from cuda_triage.warehouse.raw.journal import Input, Segment
+from cuda_triage.warehouse.raw.lock import start_of
 from cuda_triage.warehouse.raw.record import RawRecord
 from cuda_triage.warehouse.raw.segments import SegmentWriter
 from cuda_triage.warehouse.validate.admission import admit
@@ -56,7 +58,7 @@ def archive_batch(folder: Path, run_id: str, pieces: Sequence[Piece], *, keep_le
         tally = Tally(msgspec.structs.replace(piece.input, forums=[]))
         tallies.append(tally)
         # One record at a time, so that its decoded form is used and freed while it is in the processor's cache.
-        readings, first_readings = _read_piece(piece, tally), []
+        readings, first_readings = _read_piece(piece, tally, start_of(run_id)), []
         for record, reading in readings:
             first_readings.append((record, reading))
             if _is_forum_data(record):
@@ -75,7 +77,7 @@ def archive_batch(folder: Path, run_id: str, pieces: Sequence[Piece], *, keep_le
     return Arrival(segment, tallies, ledger.save(folder))
 
 
-def _read_piece(piece: Piece, tally: Tally) -> Iterator[tuple[Decoded, Reading]]:
+def _read_piece(piece: Piece, tally: Tally, loaded_at: datetime) -> Iterator[tuple[Decoded, Reading]]:
     """The tally is complete once this is exhausted."""
     forums, counts = set(), tally.input
     for raw in piece.records:
@@ -85,7 +87,7 @@ def _read_piece(piece: Piece, tally: Tally) -> Iterator[tuple[Decoded, Reading]]
             if record is None:
                 counts.private_records += 1
                 continue
-            reading = read(record, counts.captured_at)
+            reading = read(record, counts.captured_at, loaded_at)
             yield record, reading
             if problem := reading.rejection or reading.skipped:
                 tally.rejected += reading.rejection is not None

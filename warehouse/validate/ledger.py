@@ -28,6 +28,7 @@ class RecordRow(Row, kw_only=True):
     verdict: Annotated[str, "topic (which covers loose posts), reference, skipped or rejected."]
     topic_id: Annotated[int | None, "Its topic."]
     fetched_at: Annotated[datetime | None, "When it was fetched, if we, its scraper or --captured-at say so."]
+    loaded_at: Annotated[datetime | None, "When it was loaded."]
     reason: Annotated[str | None, "Why it was skipped or rejected."]
     reason_code: Annotated[str | None, "The kind of reason."]
     json_path: Annotated[str | None, "The field at fault."]
@@ -40,6 +41,7 @@ class ClaimRow(Row):
     topic_id: Annotated[int, "The topic in which the record places it."]
     dated_at: Annotated[datetime, "The record's date for merging."]
     updated_at: Annotated[datetime, "The latest change to the record's posts."]
+    is_first_post: Annotated[bool, "Whether it opens that topic."]
 
 
 class DatedCategoryRow(CategoryRow, kw_only=True):
@@ -74,7 +76,10 @@ class LedgerWriter:
         self._census.add(run_id, record, reading.topic_id)
         if topic := reading.topic:
             post_ids = {post.id for post in topic.posts}.union(topic.stream or ())
-            self._claims += [ClaimRow(id_, topic.topic_id, topic.dated_at, topic.updated_at) for id_ in post_ids]
+            first = next((post.id for post in topic.posts if post.post_number == 1), None)
+            self._claims += [
+                ClaimRow(id_, topic.topic_id, topic.dated_at, topic.updated_at, id_ == first) for id_ in post_ids
+            ]
         else:
             self._listings += _listing_rows(reading)
             self._categories += _category_rows(reading)
@@ -107,7 +112,8 @@ def _record_row(stored: StoredRecord, reading: Reading) -> RecordRow:
         size_bytes=len(stored.raw.data),
         verdict="topic" if topic else "rejected" if rejection else "skipped" if reading.skipped else "reference",
         topic_id=reading.topic_id,
-        fetched_at=reading.fetched_at,
+        fetched_at=reading.sighting.fetched_at,
+        loaded_at=reading.sighting.loaded_at,
         reason=str(rejection) if rejection else reading.skipped,
         reason_code=rejection.code if rejection else None,
         json_path=rejection.path if rejection else None,
@@ -130,7 +136,7 @@ def _listing_rows(reading: Reading) -> list[ListedTopicRow]:
             like_count=row.like_count,
             has_accepted_answer=row.has_accepted_answer,
             is_closed=row.closed,
-            listed_at=reading.fetched_at,
+            listed_at=reading.sighting.fetched_at,
         )
         for row in reading.listed
     ]
@@ -145,7 +151,7 @@ def _category_rows(reading: Reading) -> list[DatedCategoryRow]:
             parent_category_id=category.parent_category_id,
             description=category.description_text,
             topic_count=category.topic_count,
-            listed_at=reading.fetched_at,
+            listed_at=reading.sighting.fetched_at,
         )
         for category in reading.categories
     ]

@@ -11,7 +11,7 @@ from cuda_triage.schemas.discourse import Category, CategoryPage, Listing, Post,
 from cuda_triage.warehouse.raw.record import RawRecord
 from cuda_triage.warehouse.validate.json_text import NotJsonError, load_json
 from cuda_triage.warehouse.validate.shapes import Shape, describe_other, shape_of
-from cuda_triage.warehouse.validate.times import stated_fetch_time
+from cuda_triage.warehouse.validate.times import Sighting, stated_fetch_time
 from cuda_triage.warehouse.validate.topic_record import TopicRecord, topic_record
 from cuda_triage.warehouse.validate.validation import InvalidRecordError, validate
 
@@ -34,7 +34,7 @@ class Reading(msgspec.Struct, kw_only=True, gc=False):
     topic: TopicRecord | None = None
     listed: list[TopicSummary] = []
     categories: list[Category] = []
-    fetched_at: datetime | None = None
+    sighting: Sighting = Sighting()
     skipped: str | None = None
     rejection: InvalidRecordError | None = None
 
@@ -47,54 +47,55 @@ def decode(raw: RawRecord) -> Decoded:
     return Decoded(raw, value, shape_of(value), note=note)
 
 
-def read(record: Decoded, captured_at: datetime | None) -> Reading:
+def read(record: Decoded, captured_at: datetime | None, loaded_at: datetime | None = None) -> Reading:
+    """Without `loaded_at` the record is one that we fetched, and was loaded then."""
     if record.fault:
         fault = InvalidRecordError("damaged", record.fault)
         return Reading(rejection=fault, topic_id=_guess_topic_id(record))
     if record.shape is None:
         return Reading(skipped=describe_other(record.value))
-    fetched_at = record.raw.fetched_at or stated_fetch_time(record.value) or captured_at
+    loaded = Sighting(loaded_at=loaded_at or record.raw.fetched_at)
+    stated = loaded.possible(record.raw.fetched_at) or loaded.possible(stated_fetch_time(record.value))
+    sighting = Sighting(stated or captured_at, loaded.loaded_at)
     try:
-        return _validated(record.shape, record.value, fetched_at)
+        return _validated(record.shape, record.value, sighting)
     except InvalidRecordError as error:
         return Reading(rejection=error.with_traceback(None), topic_id=_guess_topic_id(record))
 
 
-def read_valid_topic(raw: RawRecord, fetched_at: datetime | None) -> TopicRecord:
+def read_valid_topic(raw: RawRecord, sighting: Sighting) -> TopicRecord:
     """`read` for a record that has passed it before, and twice as fast for one that needs no mending."""
     try:
         topic = _WHOLE_TOPIC.decode(raw.data)
     except (msgspec.DecodeError, UnicodeDecodeError):
-        record = read(decode(raw), fetched_at).topic
+        record = read(decode(raw), sighting.fetched_at, sighting.loaded_at).topic
         assert record, "The ledger lists only records that are valid."
         return record
-    return topic_record(topic.id, topic, topic.post_stream.posts, topic.post_stream.stream, fetched_at)
+    return topic_record(topic.id, topic, topic.post_stream.posts, topic.post_stream.stream, sighting)
 
 
-def _validated(shape: Shape, value: dict[str, Any], fetched_at: datetime | None) -> Reading:
+def _validated(shape: Shape, value: dict[str, Any], sighting: Sighting) -> Reading:
     match shape:
         case Shape.TOPIC:
             topic = validate(value, Topic)
-            record = topic_record(topic.id, topic, topic.post_stream.posts, topic.post_stream.stream, fetched_at)
+            record = topic_record(topic.id, topic, topic.post_stream.posts, topic.post_stream.stream, sighting)
         case Shape.POST_PAGE:
             page = validate(value, PostPage)
             if not page.post_stream.posts:
                 return Reading(skipped="an empty page of posts")
-            record = topic_record(page.id, None, page.post_stream.posts, page.post_stream.stream, fetched_at)
+            record = topic_record(page.id, None, page.post_stream.posts, page.post_stream.stream, sighting)
         case Shape.POST:
-            record = topic_record(None, None, [validate(value, Post)], None, fetched_at)
+            record = topic_record(None, None, [validate(value, Post)], None, sighting)
         case Shape.LISTING:
-            return Reading(listed=validate(value, Listing).topic_list.topics, fetched_at=fetched_at)
+            return Reading(listed=validate(value, Listing).topic_list.topics, sighting=sighting)
         case Shape.LISTING_ROW:
-            return Reading(listed=[validate(value, TopicSummary)], fetched_at=fetched_at)
+            return Reading(listed=[validate(value, TopicSummary)], sighting=sighting)
         case Shape.CATEGORY_LIST:
             categories = validate(value, CategoryPage).category_list.categories
-            return Reading(categories=list(_with_children(categories, None)), fetched_at=fetched_at)
+            return Reading(categories=list(_with_children(categories, None)), sighting=sighting)
         case Shape.CATEGORY:
-            return Reading(
-                categories=list(_with_children([validate(value, Category)], None)), fetched_at=fetched_at
-            )
-    return Reading(topic_id=record.topic_id, topic=record, fetched_at=fetched_at)
+            return Reading(categories=list(_with_children([validate(value, Category)], None)), sighting=sighting)
+    return Reading(topic_id=record.topic_id, topic=record, sighting=sighting)
 
 
 def _with_children(categories: list[Category], parent_id: int | None) -> Iterator[Category]:

@@ -1,14 +1,18 @@
 """One record's view of a topic: a whole snapshot, a page of posts, or a single post."""
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import msgspec
 
 from cuda_triage.schemas.discourse import Post, Topic
+from cuda_triage.warehouse.validate.times import Sighting
 from cuda_triage.warehouse.validate.validation import InvalidRecordError
 
 _PLAUSIBLE_YEARS = range(1970, 2200)
 _OLDEST_POST_DAYS = 36_500
+_EARLIEST = datetime(1970, 1, 1, tzinfo=UTC)
+# Discourse rounds a post's age to the nearest day.
+_ESTIMATE_MARGIN = timedelta(hours=12)
 
 
 class TopicRecord(msgspec.Struct, kw_only=True, gc=False):
@@ -18,7 +22,7 @@ class TopicRecord(msgspec.Struct, kw_only=True, gc=False):
     stream: list[int] | None
     fetched_at: datetime | None
     dated_at: datetime
-    """For merging only: `fetched_at` or, where that is unknown, the latest time in the record."""
+    """For merging only: the earliest time at which it can have been fetched."""
     updated_at: datetime
     """The latest change to any of its posts."""
 
@@ -28,7 +32,7 @@ def topic_record(
     snapshot: Topic | None,
     posts: list[Post],
     stream: list[int] | None,
-    fetched_at: datetime | None,
+    sighting: Sighting,
 ) -> TopicRecord:
     if not posts:
         raise InvalidRecordError("invalid_value", "The topic has no posts", "$.post_stream.posts")
@@ -36,21 +40,24 @@ def topic_record(
     if topic_id is None:
         raise InvalidRecordError("missing_field", "A required field is missing", "$.topic_id")
     _check_posts(topic_id, posts)
-    updated_at = max(max(post.created_at, post.updated_at or post.created_at) for post in posts)
-    latest = updated_at
+    changes = [moment for post in posts for moment in (post.created_at, post.updated_at)]
+    latest = updated_at = max(filter(sighting.possible, filter(None, changes)), default=_EARLIEST)
+    fetched_at = dated_at = sighting.fetched_at
     if snapshot:
-        latest = max(latest, _plausible(snapshot.created_at), _plausible(snapshot.last_posted_at or latest))
-        fetched_at = fetched_at or _capture_time(snapshot)
-    if fetched_at:
-        # Estimates and dates without a time of day fall early: nothing is seen before it is written.
-        fetched_at = max(fetched_at, latest)
+        own_times = (_plausible(snapshot.created_at), _plausible(snapshot.last_posted_at or latest))
+        latest = max([latest, *filter(sighting.possible, own_times)])
+        if not fetched_at and (fetched_at := sighting.possible(_capture_time(snapshot))):
+            dated_at = fetched_at - _ESTIMATE_MARGIN
+    if dated_at and sighting.loaded_at:
+        dated_at = min(dated_at, sighting.loaded_at)
+    # Estimates and dates without a time of day can fall early: nothing is seen before it is written.
     return TopicRecord(
         topic_id=topic_id,
         snapshot=snapshot,
         posts=posts,
         stream=stream or None,
-        fetched_at=fetched_at,
-        dated_at=fetched_at or latest,
+        fetched_at=fetched_at and max(fetched_at, latest),
+        dated_at=max(dated_at or latest, latest),
         updated_at=updated_at,
     )
 

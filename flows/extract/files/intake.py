@@ -47,6 +47,8 @@ class Staged(Struct):
     arrivals: list[Arrival] = []
     not_json: list[tuple[str, str]] = []
     """File names, each with what it holds instead."""
+    forgotten: list[tuple[str, str]] = []
+    """File names, each with the withdrawn run that brought it."""
     repeated_files: int = 0
 
     @staticmethod
@@ -58,14 +60,16 @@ class Staged(Struct):
             whole.tallies |= part.tallies
             whole.arrivals += part.arrivals
             whole.not_json += part.not_json
+            whole.forgotten += part.forgotten
             whole.repeated_files += part.repeated_files
         return whole
 
 
 class FileIntake:
-    def __init__(self, run: Run, captured_at: datetime | None) -> None:
+    def __init__(self, run: Run, captured_at: datetime | None, takes_forgotten: bool) -> None:
         self._run = run
         self._captured_at = captured_at
+        self._forgotten = {} if takes_forgotten else run.history.forgotten
         self._staged = Staged()
 
     def stage(self, sources: Sequence[FileSource]) -> Staged:
@@ -89,6 +93,8 @@ class FileIntake:
                         self._staged.known[input_id] = archived[input_id]
                     if input_id in archived or input_id in seen:
                         self._staged.repeated_files += 1
+                    elif run_id := self._forgotten.get(input_id):
+                        self._staged.forgotten.append((file.name, run_id))
                     else:
                         for piece in self._pieces_of(file, content, input_id):
                             seen.add(input_id)

@@ -141,7 +141,7 @@ def test_an_edit_of_the_code_derives_only_what_it_can_change(
     assert (summary.topics_flattened, summary.counts.topics_derived) == flattened_and_labelled
 
 
-def test_forget_restores_the_rows_from_before_and_the_file_can_come_again(tmp_path):
+def test_forget_restores_the_rows_from_before_and_the_file_stays_out_until_it_is_accepted(tmp_path):
     data = tmp_path / "data"
     load(data, write_lines(tmp_path / "a", topic(1, 3)))
     before = all_rows(data)
@@ -150,7 +150,10 @@ def test_forget_restores_the_rows_from_before_and_the_file_can_come_again(tmp_pa
     after = all_rows(data)
     forget(data, run_id)
     assert all_rows(data) == before != after
-    load(data, mistake)
+    again = load(data, mistake)
+    assert (again.status, all_rows(data)) == ("unchanged", before)
+    assert run_id in again.skipped_files[0].reason
+    load(data, mistake, accept=True)
     assert all_rows(data) == after
 
 

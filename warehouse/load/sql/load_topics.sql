@@ -18,9 +18,9 @@ with sightings as (
 disappearances as (
     select topic_id, min(gone.gone_at) as found_gone_at
     from gone
-    join derived_topics as topic using (topic_id)
+    join merges using (topic_id)
     left join sightings using (topic_id)
-    where gone.gone_at >= greatest(topic.fetched_at, last_listed_at, timestamp '-infinity')
+    where gone.gone_at >= greatest(merges.dated_at, last_listed_at)
     group by topic_id
 )
 

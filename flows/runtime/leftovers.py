@@ -1,0 +1,33 @@
+"""Input that an earlier run archived and no gate has judged. Each run's is judged on its own."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+
+from cuda_triage.flows.runtime.run import Run
+from cuda_triage.schemas.limits import TOLERATED_REJECTION_SHARE, TOLERATED_REJECTIONS
+from cuda_triage.warehouse.raw import archive, journal
+from cuda_triage.warehouse.raw.history import ArchivedInput, Standing
+from cuda_triage.warehouse.validate.archived import readings
+
+
+def judge_leftovers(run: Run) -> None:
+    """Block the runs that rejected too much, as the gate would have. The others' input goes into this build."""
+    for run_id in dict.fromkeys(entry.run_id for entry in run.history.with_standing(Standing.PENDING).values()):
+        pending = run.history.with_standing(Standing.PENDING)
+        inputs = {id_: entry for id_, entry in pending.items() if entry.run_id == run_id}
+        if finished := _blocking_entry(run, run_id, inputs):
+            run.record(finished, *run.history.sparing(pending.keys() - inputs.keys()))
+    run.leftovers = set(run.history.with_standing(Standing.PENDING))
+
+
+def _blocking_entry(run: Run, run_id: str, inputs: Mapping[str, ArchivedInput]) -> journal.Finished | None:
+    counted = [entry.input for entry in inputs.values()]
+    doubtful = {each.input_id for each in counted if each.records > each.readable_records + each.private_records}
+    selections = archive.select(run.store, run.history, {id_: inputs[id_] for id_ in doubtful})
+    reasons = [str(found.rejection) for each in selections for *_, found in readings(each) if found.rejection]
+    records = len(reasons) + sum(each.readable_records for each in counted)
+    if len(reasons) <= max(TOLERATED_REJECTIONS, TOLERATED_REJECTION_SHARE * records):
+        return None
+    message = f"It was cut short, and rejected {len(reasons):,} of {records:,} records. The first: {reasons[0]}"
+    counts = journal.Counts(files_read=len(inputs), records_read=records, records_quarantined=len(reasons))
+    return journal.Finished(run_id, datetime.now(UTC), "blocked", message, counts)

@@ -52,6 +52,10 @@ def archive_files(run: Run, staged: Staged, request: Request) -> Archived:
 def _summarise(run: Run, staged: Staged) -> None:
     summary = run.summary
     summary.skipped_files = [SkippedFile(name, reason) for name, reason in staged.not_json]
+    summary.skipped_files += [
+        SkippedFile(name, f"withdrawn when run {run_id} was forgotten; `run --accept` takes it again")
+        for name, run_id in staged.forgotten
+    ]
     for tally in staged.tallies.values():
         input_ = tally.input
         summary.warnings += [
@@ -71,7 +75,7 @@ def _summarise(run: Run, staged: Staged) -> None:
 
 
 def _refuse_if_nothing_is_readable(run: Run, staged: Staged) -> None:
-    if staged.known or any(tally.input.readable_records for tally in staged.tallies.values()):
+    if staged.known or staged.forgotten or any(tally.input.readable_records for tally in staged.tallies.values()):
         return
     reasons = [f"{skipped.file}: {skipped.reason}" for skipped in run.summary.skipped_files]
     if len(reasons) > _REASONS_NAMED:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from itertools import chain, groupby
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import msgspec
 
 from cuda_triage.schemas.discourse import PRIVATE_MESSAGE
 from cuda_triage.warehouse.raw.journal import Input, Segment
+from cuda_triage.warehouse.raw.lock import start_of
 from cuda_triage.warehouse.raw.record import RawRecord
 from cuda_triage.warehouse.raw.segments import SegmentWriter
 from cuda_triage.warehouse.validate.admission import admit
@@ -74,7 +76,8 @@ def archive_batch(folder: Path, run_id: str, pieces: Sequence[Piece], *, keep_le
     for piece in pieces:
         tallies.append(tally := Tally(msgspec.structs.replace(piece.input, forums=[])))
         # A crawl's replies and a file's new lines are forum data even if none of them loads.
-        kept = screen(piece.records, tally, is_vouched_for=bool(piece.input.crawled_from or piece.input.continues))
+        is_vouched_for = bool(piece.input.crawled_from or piece.input.continues)
+        kept = screen(piece.records, tally, start_of(run_id), is_vouched_for=is_vouched_for)
         for number, (record, reading) in enumerate(kept, piece.index * _RECORDS_PER_PIECE + 1):
             ledger.add(run_id, writer.add(piece.input.input_id, number, record.raw), record, reading)
     segment = writer.save(folder)
@@ -84,7 +87,9 @@ def archive_batch(folder: Path, run_id: str, pieces: Sequence[Piece], *, keep_le
     return Arrival(segment, tallies, ledger.save(folder))
 
 
-def screen(records: Iterable[RawRecord], tally: Tally, *, is_vouched_for: bool) -> Iterator[_Read]:
+def screen(
+    records: Iterable[RawRecord], tally: Tally, loaded_at: datetime | None, *, is_vouched_for: bool
+) -> Iterator[_Read]:
     """What the archive keeps of the records. The tally is complete once this is exhausted.
 
     One record at a time, so that its decoded form is used and freed while it is in the processor's cache.
@@ -96,7 +101,8 @@ def screen(records: Iterable[RawRecord], tally: Tally, *, is_vouched_for: bool) 
         if any(raw.data == _PRIVATE_CELL for raw in raws):
             tally.members[member], tally.skipped = _NAMELESS_COLUMNS, tally.skipped + len(raws)
             continue
-        reads = (record and (record, read(record, counts.captured_at)) for raw in raws for record in admit(raw))
+        admitted = chain.from_iterable(map(admit, raws))
+        reads = (record and (record, read(record, counts.captured_at, loaded_at)) for record in admitted)
         first = _up_to_one_that_loads(reads)
         found = [pair for pair in first if pair]
         problems = [reading.rejection or reading.skipped for _, reading in found]

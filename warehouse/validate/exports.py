@@ -16,14 +16,14 @@ def unfold(value: Any) -> tuple[Any, str | None]:
     if not isinstance(value, dict):
         return value, None
     columns, rows = value.get("columns"), value.get("rows", value.get("data"))
-    if isinstance(columns, list) and isinstance(rows, list) and all(isinstance(row, list) for row in rows):
+    if isinstance(columns, list) and isinstance(rows, list) and {type(row) for row in rows} == {list}:
         names = list(map(str, columns))
         # Of two columns named id, either could be the post's.
         if any(len(row) != len(set(names)) for row in rows):
             return None, None
         is_marked = "post_type" in names and not {"archetype", "topic_archetype"}.isdisjoint(names)
         records = _grouped([dict(zip(names, row, strict=False)) for row in rows])
-        return {**value, "data": None, "rows": records}, None if is_marked else _FROM_BARE_ROWS
+        return records, None if is_marked else _FROM_BARE_ROWS
     posts = [post for topic in objects_in(value.get("topics")) for post in objects_in(topic.get("posts"))]
     # The users themselves are not kept: they come with their email addresses.
     authors = {str(user.get("id")): user for user in objects_in(value.get("users"))}

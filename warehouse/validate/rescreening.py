@@ -48,7 +48,7 @@ def _rescreen(work: Path, path: Path) -> _Change | None:
         stored = list(group)
         before, tally = [one.raw for one in stored], Tally(Input(input_id=input_id, source=""))
         # Quarantined bytes were promised to be kept, even if nothing else of their file loads.
-        after = [record.raw for record, _ in screen(before, tally, is_vouched_for=True)]
+        after = [record.raw for record, _ in screen(before, tally, None, is_vouched_for=True)]
         is_changed |= after != before
         for number, raw in enumerate(after, stored[0].record_number):
             writer.add(input_id, number, raw)

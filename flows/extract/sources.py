@@ -13,7 +13,7 @@ from cuda_triage.warehouse.validate.times import parse_time
 
 _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*)://")
 _HUB_PAGE = re.compile(
-    r"https?://(?:www\.)?(?:huggingface|hf)\.co/([^?#]*?)(?:/viewer\b[^?#]*)?/?(?:[?#].*)?", re.I
+    r"https?://(?:www\.)?(?:huggingface|hf)\.co/([^?#]*?)(?:/viewer(?:/[^?#]*)?)?/?(?:[?#].*)?", re.I
 )
 _BARE_HOST = re.compile(r"([a-z0-9-]+\.)+(org|com|io|net|ai|dev)/?")
 

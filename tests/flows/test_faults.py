@@ -173,7 +173,7 @@ def test_an_old_clients_log_is_set_aside_at_publication(data, story):
 
 def test_a_newer_format_is_refused(data, story):
     (data / "raw/format.json").write_text('{"format_version": 3}')
-    with pytest.raises(UsageError, match=r"format version 2.*Upgrade"):
+    with pytest.raises(UsageError, match=r"format version 3.*Upgrade"):
         load(data, story["second"])
 
 

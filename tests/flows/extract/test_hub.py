@@ -6,6 +6,7 @@ import pytest
 
 from cuda_triage.flows.extract.files.walk import files_of
 from cuda_triage.flows.extract.hub import download_dataset, parse_dataset_url
+from cuda_triage.flows.extract.sources import Sources, sort_sources
 from cuda_triage.schemas.faults import TriageError, UsageError
 from tests.support.fake_hub import FakeHub
 from tests.support.loopback import Response
@@ -145,3 +146,12 @@ def test_the_missing_extra_is_named(hub, tmp_path, monkeypatch):
 def test_malformed_urls(url):
     with pytest.raises(UsageError, match="OWNER/NAME"):
         parse_dataset_url(url)
+
+
+@pytest.mark.parametrize(
+    ("page", "revision"),
+    [("", ""), ("/", ""), ("?row=3", ""), ("/viewer/default/train", ""), ("/tree/v1", "@v1")],
+)
+def test_the_address_of_a_datasets_page_is_not_crawled(page, revision):
+    found = sort_sources([f"https://huggingface.co/datasets/made-up/dump{page}"])
+    assert found == Sources([], [], [f"hf://datasets/made-up/dump{revision}"])

@@ -66,3 +66,10 @@ def test_a_picture_counts_without_its_caption():
 @pytest.mark.parametrize("depth", [400, 100_000])
 def test_deep_nesting_keeps_the_text(tag, depth):
     assert read_cooked(f"<{tag}>" * depth + "deep").text == "deep"
+
+
+def test_a_plain_quote_is_a_bare_blockquote():
+    inner = "<blockquote>\n<p>CUDA error</p>\n</blockquote>"
+    body = read_cooked(f'<p>I get:</p>\n<aside class="quote no-group">\n{inner}\n</aside>')
+    assert body == read_cooked(f"<p>I get:</p>\n{inner}")
+    assert (body.blockquotes, body.quotes) == (["CUDA error"], [])

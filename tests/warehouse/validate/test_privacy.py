@@ -1,9 +1,10 @@
 import json
 
+import pandas as pd
 import pytest
 
-from cuda_triage.warehouse.raw.segments import read_segment
 from tests.support.forum import listing_row, post, topic, write_lines
+from tests.support.screening import archived, screened
 from tests.support.stores import load, query
 
 SECRET = "for-your-eyes-only"
@@ -27,16 +28,36 @@ WHISPER = post(1, 2, SECRET, post_type=4)
         json.dumps({"topic_list": {"topics": [listing_row(MESSAGE, archetype="private_message")]}}),
         json.dumps(topic(1, suggested_topics=[listing_row(MESSAGE, archetype="private_message")])),
         json.dumps({"comments": [{"post_type": 4, "words": SECRET}]}),
+        json.dumps({"archetype": "private_message", "posts": [post(7, 1, SECRET)]}),
+        json.dumps({"topic": {"id": 7, "archetype": "private_message"}, "posts": [post(7, 1, SECRET)]}),
+        json.dumps(topic(1, [post(1, 1, replies=[WHISPER])])),
+        json.dumps(topic(1, seen_next={"topic": MESSAGE})),
+        json.dumps(topic(1, post_stream={"posts": {"0": WHISPER}})),
+        json.dumps({"id": 7, "kind": "private_message", "cooked": SECRET}),
+        *(
+            pd.DataFrame(records).to_json(orient=orient)[:end]
+            for records in ([topic(1), MESSAGE], [post(1, 1), WHISPER])
+            for orient in ("columns", "index", "split", "table")
+            for end in (None, -5)
+        ),
     ],
+    ids=lambda line: line[:24],
 )
-def test_private_text_is_never_stored(tmp_path, line):
-    source = write_lines(tmp_path / "topics.jsonl", topic(2))
-    source.write_text(source.read_text() + line + "\n")
-    load(tmp_path / "data", source)
-    archived = [r.raw.data for path in (tmp_path / "data/raw/segments").iterdir() for r in read_segment(path)]
-    assert archived
-    assert not any(SECRET.encode() in data for data in archived)
-    assert SECRET not in (tmp_path / "data/raw/journal.jsonl").read_text()
+def test_private_text_is_never_stored(line):
+    kept, readings, _ = screened(f"{json.dumps(topic(2))}\n{line}\n".encode())
+    assert readings[0].topic_id == 2
+    assert SECRET not in kept.decode() + "".join(str(reading.rejection) for reading in readings)
+
+
+def test_rows_without_column_names_are_refused_if_one_is_private():
+    kept, _, tally = screened(pd.DataFrame([topic(1), MESSAGE]).to_json(orient="values").encode())
+    assert not kept
+    assert 'orient="records"' in tally.members[""]
+
+
+def test_a_post_may_speak_of_private_messages():
+    record = json.dumps(topic(1, [post(1, 1, '"archetype": "private_message", "post_type": 4')]), indent=1).encode()
+    assert screened(record)[0] == record
 
 
 def test_a_topic_without_its_whispers_is_complete_and_the_rest_is_counted(tmp_path):
@@ -44,3 +65,5 @@ def test_a_topic_without_its_whispers_is_complete_and_the_rest_is_counted(tmp_pa
     counts = load(tmp_path / "data", source).counts
     assert (counts.records_read, counts.records_loaded, counts.records_private) == (2, 1, 1)
     assert query(tmp_path / "data", "select posts_held, is_complete from topics") == [(2, True)]
+    assert SECRET.encode() not in b"".join(archived(tmp_path / "data"))
+    assert SECRET not in (tmp_path / "data/raw/journal.jsonl").read_text()

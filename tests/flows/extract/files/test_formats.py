@@ -5,10 +5,13 @@ import gzip
 import io
 import json
 import lzma
+import re
 import tarfile
 import zipfile
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import zstandard
 
@@ -16,6 +19,7 @@ from cuda_triage.flows.extract.files import intake
 from cuda_triage.schemas import limits
 from cuda_triage.schemas.faults import UsageError
 from tests.support.forum import post, topic
+from tests.support.screening import archived, screened
 from tests.support.stores import all_rows, load, query
 
 TOPICS = [
@@ -43,6 +47,12 @@ def tarred(files):
             entry = tarfile.TarInfo(name)
             entry.size = len(content)
             archive.addfile(entry, io.BytesIO(content))
+    return buffer.getvalue()
+
+
+def parquet(records):
+    buffer = io.BytesIO()
+    pq.write_table(pa.Table.from_struct_array(pa.array(records)), buffer)
     return buffer.getvalue()
 
 
@@ -79,6 +89,8 @@ FORMS = {
     "trailing commas": ("[" + LINES.replace("\n", ",\n") + "]").encode(),
     "pandas": pd.read_json(io.StringIO(LINES), lines=True).to_json(orient="records", date_format="iso").encode(),
     "pandas with NaN": json.dumps(pd.DataFrame(TOPICS).to_dict("records")).encode(),
+    "Parquet": parquet([record | {"created_at": pd.Timestamp(record["created_at"])} for record in TOPICS]),
+    "Markdown": re.sub(r'"cooked": "<p>(.*?)</p>"', r'"raw": "\1"', LINES).encode(),
     "wrapped": json.dumps({"count": 3, "topics": TOPICS}).encode(),
     "keyed by id": json.dumps({record["id"]: record for record in TOPICS}).encode(),
     "encoded twice": "\n".join(json.dumps(json.dumps(record)) for record in TOPICS).encode(),
@@ -116,6 +128,15 @@ def test_same_rows_from_a_file_larger_than_a_batch(tmp_path, expected, monkeypat
         (b"\0\0\0\x18ftypmp42", "binary file"),
         (b"", "empty file"),
         (b"\xef\xbb\xbf\r\n", "empty file"),
+        (gzip.compress(b"WARC/1.0\r\n\r\n" + FILES["t/1"]), "WARC"),
+        (pd.DataFrame(TOPICS).to_json().encode(), 'orient="records"'),
+        (
+            json.dumps([{"topic_id": 1, "topic_slug": "a", "post_number": 1}] * 30).encode(),
+            "id, created_at, cooked",
+        ),
+        (json.dumps([topic(1, created_at="soon")] * 30).encode(), r"at \$.created_at"),
+        (parquet(TOPICS)[:-20], "Parquet"),
+        (parquet([{"label": 1}]), "not forum data"),
         (b"[]", "no records"),
         (b"version https://git-lfs.github.com/spec/v1\noid sha256:00\n", "Git LFS pointer"),
         (b'{"errors": ["Gone"], "error_type": "not_found"}', "saved error reply"),
@@ -137,6 +158,37 @@ def test_other_files_beside_the_data_are_skipped_and_not_archived(tmp_path):
     assert [skipped.file.rpartition("/")[2] for skipped in summary.skipped_files] == ["notes.ini", "token.json"]
     assert query(tmp_path / "data", "select count(*) from inputs") == [(3,)]
     assert summary.counts.records_quarantined == 0
+
+
+def test_other_data_is_not_archived_whatever_its_size_or_packing(tmp_path, monkeypatch):
+    monkeypatch.setattr(intake, "BATCH_BYTES", 5000)
+    files = {
+        "dump.zip": zipped({**FILES, "config.json": b'{"token": "x"}'}),
+        "metrics.jsonl": b'{"token": "x"}\n' * 50,
+        "mixed.jsonl": b'{"token": "x"}\n' + json.dumps(topic(9)).encode(),
+    }
+    summary = load_bytes(tmp_path, files)
+    named = [skipped.file.rpartition("/")[2] for skipped in summary.skipped_files]
+    assert named == ["dump.zip!config.json", "metrics.jsonl"]
+    assert (summary.counts.records_loaded, summary.counts.records_skipped) == (4, 52)
+    assert b"token" not in b"".join(archived(tmp_path / "data"))
+
+
+def test_a_file_of_invalid_topics_is_counted_and_named_but_not_archived(tmp_path):
+    summary = load_bytes(tmp_path, {**FILES, "t/9": json.dumps(topic(9, created_at="soon")).encode()})
+    assert [skipped.file[-3:] for skipped in summary.skipped_files] == ["t/9"]
+    assert summary.counts.records_quarantined == 1
+    found = query(tmp_path / "data", "select topic_id, reason_code, json_path from quarantine")
+    assert found == [(9, "invalid_value", "$.created_at")]
+    assert b"topic 9" not in b"".join(archived(tmp_path / "data"))
+
+
+def test_past_the_unpacking_limit_only_the_members_before_it_load(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_EXPANSION_RATIO", 0)
+    monkeypatch.setattr(limits, "ALWAYS_ALLOWED_EXPANSION_BYTES", len(FORMS["concatenated"]) - 1)
+    assert [reading.topic_id for reading in screened(zipped(FILES))[1]] == [1, 2, None]
+    [refusal] = screened(FORMS["gzip members"])[1]
+    assert "unpack it first" in str(refusal.rejection)
 
 
 STORED = gzip.compress(LINES.encode(), compresslevel=0)

@@ -16,7 +16,7 @@ from cuda_triage.warehouse.validate.json_text import LENIENT
 _BETWEEN_RECORDS = re.compile(rb"(?:[\s,\[\]\x1a\x1e]++|\xef\xbb\xbf)*+")
 _AFTER_SCALAR = re.compile(rb"[ \t]*(?:[,\]\r\n]|\Z)")
 _FIRST_KEY = re.compile(rb'\{\s{0,200}("[^"\\]{1,80}")\s{0,20}:')
-_INDENT = re.compile(rb"[\r\n]([ \t]*)\Z")
+_INDENT = re.compile(rb"(?:[\r\n]|\A)([ \t]*)\Z")
 _TRAILING = re.compile(r"trailing characters \(byte (\d+)\)")
 _SURROGATE = re.compile(rb"\\u[dD][89abAB]")
 _PAIR_BYTES = len(rb"\ud83d\ude00")
@@ -46,9 +46,9 @@ class Splitter:
         self.ended_in_damage = False
         self._chunks = chunks
         self._member = member
-        self._window = b"\n"
-        self._window_offset = -1
-        self._at = 1
+        self._window = b""
+        self._window_offset = 0
+        self._at = 0
         self._last_whole = b""
         self._last_indent: bytes | None = None
 
@@ -73,7 +73,7 @@ class Splitter:
             gained += len(chunk)
             if gained >= at_least:
                 break
-        self._window = b"".join(pieces)
+        self._window = b"".join(filter(None, pieces))  # A lone piece is not copied.
         self._window_offset += keep_from
         self._at -= keep_from
         return gained > 0

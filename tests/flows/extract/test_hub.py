@@ -12,6 +12,7 @@ from tests.support.fake_hub import FakeHub
 from tests.support.loopback import Response
 
 DATA = {"raw/topics_batch_1.json": b"[1]" * 500, "raw/more topics.jsonl.gz": b"2", "categories.json": b"[3]"}
+DATA["data/train-00000-of-00001.parquet"] = b"PAR1"
 OTHER = {
     "README.md": b"#",
     "forum_data.csv": b"a,b",

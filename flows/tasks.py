@@ -61,7 +61,7 @@ class Candidate(Struct):
     build: Build
 
 
-@task(persist_result=False)
+@task(task_run_name="withdraw", persist_result=False)
 def withdraw(run_id: str) -> Forgot:
     with _stage("withdraw") as run:
         run.history.require_forgettable(run_id)
@@ -70,7 +70,7 @@ def withdraw(run_id: str) -> Forgot:
         return entry
 
 
-@task(name="verify-archive", persist_result=False)
+@task(name="verify-archive", task_run_name="verify-archive", persist_result=False)
 def verify_archive() -> Archived:
     with _stage("verify-archive") as run:
         _log(f"Files of the archive that match their checksums: {raw_archive.verify(run.store, run.history):,}.")
@@ -82,7 +82,13 @@ def _may_pass(_task: Any, _task_run: Any, state: State[Any]) -> bool:
     return not isinstance(state.data, UsageError)
 
 
-@task(persist_result=False, retries=3, retry_delay_seconds=[2, 10, 30], retry_condition_fn=_may_pass)
+@task(
+    task_run_name="download",
+    persist_result=False,
+    retries=3,
+    retry_delay_seconds=[2, 10, 30],
+    retry_condition_fn=_may_pass,
+)
 def download(dataset: str) -> FileSource:
     with _stage("download") as run:
         return FileSource(dataset, str(download_dataset(dataset, run.store.downloads)))
@@ -97,7 +103,7 @@ def extract_files(sources: list[FileSource], request: Request) -> Staged:
         return staged
 
 
-@task(persist_result=False)
+@task(task_run_name="archive", persist_result=False)
 def archive(staged: list[Staged], request: Request) -> Archived:
     """Sources are judged together, so that none joins the archive if another is refused."""
     with _stage("archive") as run:
@@ -119,7 +125,7 @@ def extract_forum(forum: str, request: Request, archived: Archived) -> CrawlSumm
         return crawled
 
 
-@task(persist_result=False)
+@task(task_run_name="plan", persist_result=False)
 def plan(rules: Path | None) -> Build:
     with _stage("plan") as run:
         build = plan_build(run.store, run.history, run.work, rules, from_scratch=run.command == "rebuild")
@@ -128,17 +134,18 @@ def plan(rules: Path | None) -> Build:
         return build
 
 
-@task(persist_result=False)
+@task(task_run_name="validate", persist_result=False)
 def validate(build: Build, archived: Archived) -> Validated:
     with _stage("derive") as run:  # Its name in `stage_seconds`, which is public.
         covered = {*archived.input_ids, *(build.previous.recipe.inputs if build.previous else ())}
         remaining = {id_: entry for id_, entry in run.history.active_inputs().items() if id_ not in covered}
-        ledgers = validate_archived(build, raw_archive.select(run.store, run.history, remaining), run.workers)
+        selections = raw_archive.select(run.store, run.history, remaining)
+        ledgers = validate_archived(build, selections, archived.ledgers, run.workers)
         _log(f"Inputs validated from the archive: {len(remaining):,}. On arrival: {len(archived.input_ids):,}.")
-        return Validated(build, archived.ledgers + ledgers)
+        return Validated(build, ledgers)
 
 
-@task(persist_result=False)
+@task(task_run_name="merge", persist_result=False)
 def merge(validated: Validated) -> MergePlan:
     with _stage("merge") as run:
         join_ledgers(validated.build, validated.new_ledgers)
@@ -148,7 +155,7 @@ def merge(validated: Validated) -> MergePlan:
         return MergePlan(validated.build, batches)
 
 
-@task(persist_result=False)
+@task(task_run_name="flatten", persist_result=False)
 def flatten(merges: MergePlan) -> Flattened:
     with _stage("flatten") as run:
         parts, run.summary.topics_flattened = flatten_batches(merges.build, merges.batches, run.workers)
@@ -156,7 +163,7 @@ def flatten(merges: MergePlan) -> Flattened:
         return Flattened(merges.build, parts)
 
 
-@task(persist_result=False)
+@task(task_run_name="label", persist_result=False)
 def label(flattened: Flattened) -> Labelled:
     with _stage("label") as run:
         topics = label_topics(flattened.build, flattened.new_parts, run.workers)
@@ -164,7 +171,7 @@ def label(flattened: Flattened) -> Labelled:
         return Labelled(topics)
 
 
-@task(persist_result=False)
+@task(task_run_name="load", persist_result=False)
 def load(flattened: Flattened, labelled: Labelled) -> Candidate:
     with _stage("load") as run:
         run.workers.stop()  # Their work is done, and DuckDB can use their memory.
@@ -177,7 +184,7 @@ def load(flattened: Flattened, labelled: Labelled) -> Candidate:
         return Candidate(flattened.build)
 
 
-@task(persist_result=False)
+@task(task_run_name="report", persist_result=False)
 def report(candidate: Candidate) -> Path:
     with _stage("report") as run:
         from cuda_triage.warehouse.answers.report import write_resolution_report  # Its charts are slow to import.
@@ -188,7 +195,7 @@ def report(candidate: Candidate) -> Path:
         return page
 
 
-@task(persist_result=False)
+@task(task_run_name="check", persist_result=False)
 def check(candidate: Candidate, accept_rejections: bool) -> QualityResult:
     with _stage("check") as run:
         build = candidate.build
@@ -203,7 +210,7 @@ def check(candidate: Candidate, accept_rejections: bool) -> QualityResult:
         return result
 
 
-@task(persist_result=False)
+@task(task_run_name="publish", persist_result=False)
 def publish(candidate: Candidate, passed: QualityResult, page: Path) -> None:
     with _stage("publish") as run:
         publication.publish(run.store, candidate.build, run.id)
@@ -211,7 +218,7 @@ def publish(candidate: Candidate, passed: QualityResult, page: Path) -> None:
         _log(f"Published {run.store.warehouse} and {page.name}, after {len(passed.checks)} checks.")
 
 
-@task(name="keep-published", persist_result=False)
+@task(name="keep-published", task_run_name="keep-published", persist_result=False)
 def keep_published(build: Build, archived: Archived) -> None:
     with _stage("keep-published") as run:
         ending.unchanged(run, archived.blocked_input_ids)

@@ -10,8 +10,8 @@ from cuda_triage.warehouse.store import Store
 
 FORMAT_VERSION = 1
 
-# DuckDB reads what follows `?` as options and, in a path with a wildcard, `\` as a separator. It takes only UTF-8.
-_UNUSABLE_IN_PATH = re.compile(r"[?\ud800-\udfff]|\\(?=.*[*[])|[*[](?=.*\\)")
+# DuckDB reads what follows `?` as options, and `\` as a separator. It takes only UTF-8.
+_UNUSABLE_IN_PATH = re.compile(r"[?\\\ud800-\udfff]")
 
 
 class _Format(msgspec.Struct):

@@ -15,10 +15,13 @@ from cuda_triage.warehouse.validate.reading import Decoded, Reading, decode, rea
 from cuda_triage.warehouse.workers import BATCH_BYTES, Workers, in_batches
 
 
-def validate_archived(build: Build, selections: Sequence[Selection], workers: Workers) -> list[str]:
-    """Returns the names of the new ledgers: at least one, so that each table has a file."""
+def validate_archived(
+    build: Build, selections: Sequence[Selection], ledgers: list[str], workers: Workers
+) -> list[str]:
+    """Returns `ledgers` and the new ones: at least one in all, so that each table has a file."""
     batches = list(in_batches(selections, lambda selection: selection.size_bytes, BATCH_BYTES // 2))
-    return workers.map_all("Validating", partial(_validate, build.work), batches) or [_validate(build.work, [])]
+    ledgers = ledgers + workers.map_all("Validating", partial(_validate, build.work), batches)
+    return ledgers or [_validate(build.work, [])]
 
 
 def join_ledgers(build: Build, names: Sequence[str]) -> None:

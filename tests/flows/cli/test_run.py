@@ -3,7 +3,6 @@
 import json
 import os
 import pty
-import re
 import signal
 import subprocess
 import time
@@ -48,8 +47,8 @@ def prefect_records(api, kind, run_id):
 
 
 def task_runs(api, run_id):
-    """By the name of their task, to which Prefect or the source adds an ending."""
-    return {re.sub(r" .*|-\w{3}$", "", task["name"]): task for task in prefect_records(api, "task_runs", run_id)}
+    """By name, without the source."""
+    return {task["name"].split()[0]: task for task in prefect_records(api, "task_runs", run_id)}
 
 
 def runs(cli, data):

@@ -19,12 +19,18 @@ R = TypeVar("R")
 
 # Beyond this many, the one process that reads the files cannot keep them busy.
 _MOST_WORKERS_BY_DEFAULT = 8
+_WORKER_SETTINGS = {
+    # glibc would hand each batch's memory back to the kernel, and then fault it in again page by page.
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
+}
 
 
 @contextmanager
 def local_workers(count: int | None, show: ShowProgress) -> Iterator[Workers]:
     """Processes start only when there is work for them."""
     count = count or min(_usable_cores(), _MOST_WORKERS_BY_DEFAULT)
+    os.environ.update(_WORKER_SETTINGS | os.environ)
     lifeline, our_end = multiprocessing.Pipe(duplex=False)
     pool = _Pool(count, multiprocessing.get_context("spawn"), _become_worker, (lifeline,))
 

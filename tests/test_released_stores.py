@@ -8,10 +8,14 @@ import json
 import shutil
 import subprocess
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
+from cuda_triage.warehouse.raw.journal import Journal
 from tests.conftest import COMMAND
+from tests.support.forum import topic, write_lines
+from tests.support.screening import archived
 from tests.support.stores import load, query, rebuild
 
 FIXTURE = Path(__file__).with_name("fixtures") / "store-format-1.tar.xz"
@@ -58,3 +62,36 @@ def test_its_archive_rebuilds_to_the_same_content(data):
 def test_a_run_goes_on_from_it(data):
     assert load(data, accept=True, checked=True).status == "published"
     assert query(data, TOPICS) == [*STORED, (9000, 2, None, False)]
+
+
+def test_format_2_keeps_the_start_of_a_grown_file_whose_first_run_was_forgotten(tmp_path):
+    shutil.unpack_archive(FIXTURE.with_name("store-format-2.tar.xz"), tmp_path, filter="data")
+    before = query(tmp_path, CONTENT)
+    rebuild(tmp_path)
+    assert query(tmp_path, CONTENT) == before
+    assert [row[0] for row in query(tmp_path, TOPICS)] == [1, 3, 4, 5]
+
+
+def test_what_format_1_should_not_have_kept_is_taken_out(tmp_path, monkeypatch):
+    """Two runs archived a private message saved by columns, other data, and a growing file whole each time.
+
+    They quarantined topic 9 for being Markdown, topic 2 twice, and the half-written topics 3 and 4.
+    """
+    monkeypatch.chdir(tmp_path)
+    shutil.unpack_archive(FIXTURE.with_name("unscreened-format-1.tar.xz"), "data", filter="data")
+    before = archived("data")
+    unwanted = {record for record in before if b"for-your-eyes-only" in record or b'"loss"' in record}
+    for step in ((Journal, "rewrite"), (Path, "unlink")):
+        with mock.patch.object(*step, side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
+            rebuild("data")
+        assert not unwanted.isdisjoint(archived("data"))
+    rebuild("data")
+    kept = [record for record in before if record not in unwanted]
+    assert (len(unwanted), sorted(archived("data"))) == (3, sorted(kept))
+    assert query("data", "select topic_id from quarantine order by 1") == [(2,), (4,)]
+
+    grown = write_lines(Path("src/topics.jsonl"), topic(1), topic(2, created_at="soon"), *map(topic, (3, 4, 5)))
+    summary = load("data", grown)
+    assert (summary.counts.records_read, summary.warnings) == (2, [])
+    assert [row[0] for row in query("data", TOPICS)] == [1, 3, 4, 5, 8, 9]
+    assert query("data", "select topic_id from quarantine") == [(2,)]

@@ -14,6 +14,7 @@ _NEVER_TEXT = frozenset(["script", "style", "svg", "iframe", "template", "video"
 _STRUCK_OUT = frozenset(["s", "del", "strike"])
 _UNNAMED_LANGUAGES = frozenset(["auto", "plaintext", "nohighlight", "text"])
 _VOID = frozenset(["br", "img", "hr", "input", "col", "source", "wbr"])
+_PLAIN_PARAGRAPHS = re.compile(r"(?:<p>[^<&\r\n\0]++(?:<br>\n[^<&\r\n\0]++)*+</p>(?:\n|\Z))++")
 _TAG_START = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*)[^<>]*>?")
 
 
@@ -47,6 +48,9 @@ class Body(msgspec.Struct, omit_defaults=True, gc=False):
 
 
 def read_cooked(cooked: str) -> Body:
+    if _PLAIN_PARAGRAPHS.fullmatch(cooked):  # Many posts are no more than this, and need no parser.
+        text = cooked.replace("<p>", "").replace("</p>", "").replace("<br>", "").strip()
+        return Body(text, text)
     body = Body()
     root = LexborHTMLParser(_limit_depth(cooked)).body if cooked else None
     if root is not None:

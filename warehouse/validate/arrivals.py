@@ -98,7 +98,7 @@ def screen(
     for member, group in groupby(records, lambda raw: raw.member):
         raws = list(group)
         counts.size_bytes += sum(len(raw.data) for raw in raws)
-        if any(raw.data == _PRIVATE_CELL for raw in raws):
+        if _PRIVATE_CELL in (raw.data for raw in raws):
             tally.members[member], tally.skipped = _NAMELESS_COLUMNS, tally.skipped + len(raws)
             continue
         admitted = chain.from_iterable(map(admit, raws))

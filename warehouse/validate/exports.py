@@ -36,16 +36,19 @@ def unfold(value: Any) -> tuple[Any, str | None]:
     return value, _FROM_EXPORT if any("post_type" not in post for post in posts) else None
 
 
-def complete(value: dict[str, Any]) -> None:
-    """Give a topic, a page or a post what only the API sends: a post stream, and HTML."""
+def complete(value: dict[str, Any]) -> bool:
+    """Give a record what only the API sends: a post stream, and HTML. False if it can gain neither."""
     if value.get("post_stream") is None and isinstance(posts := value.get("posts"), list):
         # The topic export holds every post and no count. Any other list of posts may be the first page only.
         is_whole = "archived" in value and "posts_count" not in value
         stream = [post.get("id") for post in objects_in(posts)] if is_whole else None
         value["post_stream"] = {"posts": value.pop("posts"), "stream": stream}
-    for post in posts_in(value) or [value]:
-        if post.get("cooked") is None and isinstance(post.get("raw"), str):
-            post["cooked"] = cook(post["raw"])
+        return True
+    posts = posts_in(value) or [value]
+    uncooked = [post for post in posts if post.get("cooked") is None and isinstance(post.get("raw"), str)]
+    for post in uncooked:
+        post["cooked"] = cook(post["raw"])
+    return bool(uncooked)
 
 
 def _grouped(rows: list[dict[str, Any]]) -> list[object]:

@@ -12,10 +12,9 @@ _SUBFOLDER = re.compile(r"(/[\w.~-]+)+")
 
 
 def forums_named_by(record: Decoded) -> set[str]:
-    templates = [post.get("avatar_template") for post in posts_in(record.value)]
-    forums = {_forum_of(template) for template in templates if isinstance(template, str)} - {""}
-    if forums and record.shape is Shape.TOPIC:
-        return forums
+    for post in posts_in(record.value) if record.shape is Shape.TOPIC else ():
+        if isinstance(template := post.get("avatar_template"), str) and (forum := _forum_of(template)):
+            return {forum}  # One reply comes from one forum.
     # Letter avatars name no host, so look at everyone else that the record shows too.
     found = _AVATAR_FIELD.findall(record.raw.data)
     return {_forum_of(template.replace(b"\\/", b"/").decode(errors="replace")) for template in found} - {""}

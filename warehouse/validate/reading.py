@@ -59,13 +59,14 @@ def read(record: Decoded, captured_at: datetime | None, loaded_at: datetime | No
         return Reading(rejection=fault, topic_id=_guess_topic_id(record))
     if record.shape is None:
         return Reading(skipped=describe_other(record.value))
-    complete(record.value)
     loaded = Sighting(loaded_at=loaded_at or record.raw.fetched_at)
     stated = loaded.possible(record.raw.fetched_at) or loaded.possible(stated_fetch_time(record.value))
     sighting = Sighting(stated or captured_at, loaded.loaded_at)
     try:
         return _validated(record.shape, record.value, sighting)
     except InvalidRecordError as error:
+        if complete(record.value):  # Only now, so that the API's own replies do not pay for it.
+            return read(record, captured_at, loaded_at)
         return Reading(rejection=error.with_traceback(None), topic_id=_guess_topic_id(record))
 
 

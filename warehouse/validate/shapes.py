@@ -9,7 +9,9 @@ _ONLY_IN_LISTINGS = ("bumped", "bumped_at", "posters", "last_poster_username", "
 _IN_ANY_TOPIC = ("posts_count", "highest_post_number", "fancy_title", "archetype", "category_id")
 _IN_CATEGORIES = ("topic_count", "subcategory_ids", "parent_category_id", "text_color", "read_restricted")
 
-FORUM_KEYS = re.compile(rb'"(?:post_stream|post_number|cooked|topic_list|category_list|posts_count)"\s*:')
+FORUM_KEYS = re.compile(
+    rb'"(?:post_stream|post_number|cooked|topic_list|category_list|posts_count|result_count)"\s*:'
+)
 """Finds forum data in bytes that are not valid JSON."""
 
 

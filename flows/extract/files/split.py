@@ -203,7 +203,7 @@ def _end_of_lenient_value(window: bytes, start: int) -> int:
             raise _MalformedError("The record is nested too deeply") from None
         except json.JSONDecodeError as error:
             ran_out = error.msg.startswith("Unterminated string") or error.pos >= len(text) - len("-Infinity")
-            if not ran_out:
+            if not ran_out or text.startswith(("}", "]"), error.pos):
                 raise _MalformedError(f"Not valid JSON: {error.msg}, {error.pos} bytes into the record") from None
         except ValueError as error:
             raise _MalformedError(f"Not valid JSON: {error}") from None

@@ -73,3 +73,8 @@ def test_a_plain_quote_is_a_bare_blockquote():
     body = read_cooked(f'<p>I get:</p>\n<aside class="quote no-group">\n{inner}\n</aside>')
     assert body == read_cooked(f"<p>I get:</p>\n{inner}")
     assert (body.blockquotes, body.quotes) == (["CUDA error"], [])
+
+
+def test_plain_paragraphs_read_as_the_parser_reads_them():
+    plain = "<p> One > two<br>\n three </p>\n<p>\tFour</p>"
+    assert read_cooked(plain) == read_cooked(f"<div>{plain}</div>")

@@ -127,3 +127,7 @@ def test_a_file_that_lacks_its_start_keeps_every_whole_record(layout, records):
     data = LAYOUTS[layout](records).encode()
     for lost in range(5, 900, 13):
         assert whole_values(records_of(data[lost:]))[-4:] == TOPICS[1:], lost
+
+
+def test_a_stray_comma_at_the_very_end_is_not_taken_for_a_cut():
+    assert records_of(b'{"id": 1,}')[0].damage.startswith("Not valid JSON")

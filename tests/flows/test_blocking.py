@@ -95,3 +95,10 @@ def test_an_interrupted_runs_sound_input_neither_hides_a_bad_one_nor_is_blocked_
         load(data, mostly_invalid(tmp_path / "bad"), checked=True)
     assert sound_run not in str(error.value)
     assert rebuild(data).counts.topics == 500
+
+
+def test_invalid_topics_block_a_run_even_if_each_is_a_file_that_is_not_archived(tmp_path):
+    for id_ in range(1, 23):
+        write_lines(tmp_path / "dump" / str(id_), topic(id_) if id_ == 1 else topic(id_, created_at="soon"))
+    with pytest.raises(BlockedError, match="rejected 21 of 22"):
+        load(tmp_path / "data", tmp_path / "dump", checked=True)

@@ -102,7 +102,7 @@ def screen(
             tally.members[member], tally.skipped = _NAMELESS_COLUMNS, tally.skipped + len(raws)
             continue
         admitted = chain.from_iterable(map(admit, raws))
-        reads = (record and (record, read(record, counts.captured_at, loaded_at)) for record in admitted)
+        reads = ((record, read(record, counts.captured_at, loaded_at)) if record else None for record in admitted)
         first = _up_to_one_that_loads(reads)
         found = [pair for pair in first if pair]
         problems = [reading.rejection or reading.skipped for _, reading in found]

@@ -61,7 +61,8 @@ def _grouped(rows: list[dict[str, Any]]) -> list[object]:
             others.append([PRIVATE_MESSAGE])  # Counted as private, and dropped.
         elif row.get("topic_title") and row.get("topic_created_at") and row.get("topic_id"):
             own = [key for key in row if key.startswith("topic_") or key == "fetched_at"]
-            topic = {key.removeprefix("topic_"): row.pop(key) for key in own} | {"post_stream": {"posts": []}}
+            topic = {key.removeprefix("topic_"): row.pop(key) for key in own}
+            topic["post_stream"] = {"posts": []}
             topics.setdefault(str(topic["id"]), topic)["post_stream"]["posts"].append(row)
         else:
             others.append(row)

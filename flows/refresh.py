@@ -33,7 +33,7 @@ def refresh(
     workers: int | None = None,
     rules: str | None = None,
     dask: str | None = None,
-    rate: float = _CRAWL.rate,
+    rate: float | None = _CRAWL.rate,
     categories: list[str] | None = None,
     since: str | None = None,
     max_topics: int | None = None,

@@ -34,7 +34,10 @@ Dask = Annotated[
     str | None, typer.Option("--dask", metavar="ADDRESS", help="Send the per-batch work to this Dask scheduler.")
 ]
 
-Rate = Annotated[float, typer.Option("--rate", metavar="PER_SECOND", help="Crawl: requests a second.")]
+Rate = Annotated[
+    float | None,
+    typer.Option("--rate", metavar="PER_SECOND", help="Crawl: requests a second. Default: 2, or 0.5 with a key."),
+]
 Categories = Annotated[
     list[str] | None,
     typer.Option(

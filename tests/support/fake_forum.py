@@ -7,11 +7,13 @@ from datetime import UTC, datetime, timedelta
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from tests.support.fake_forum_content import CHUNK_SIZE, Content, stamp
-from tests.support.fake_forum_faults import discourse_error, html_page
+from tests.support.fake_forum_faults import discourse_error, html_page, plain_throttle
 from tests.support.loopback import LoopbackServer, Response, json_response, redirect
 
 ROBOTS = "User-agent: *\nDisallow: /admin/\nDisallow: /search\nDisallow: /u/\nDisallow: /t/*/*.rss\n"
 _LONGEST_URL = 2000
+_CATEGORIES_A_PAGE = 20
+_SCORED_TOPICS = 5
 
 
 @dataclass
@@ -40,7 +42,12 @@ class FakeForum(LoopbackServer, Content):
         self.has_detailed_404 = False
         self.is_login_required = False
         self.api_key = None
+        self.slowed_crawler = None
+        """An agent that, if taken for a crawler, must wait a minute after each request."""
+        self.original_cookie = None
+        """If set, posts come translated but for anonymous readers who send it."""
         self.most_post_ids = None
+        self._must_wait = False
         self._cached_sitemap = None
         self._faults = []
         self._lock = threading.Lock()
@@ -92,10 +99,15 @@ class FakeForum(LoopbackServer, Content):
             return discourse_error(403, "invalid_access")
         if self.is_login_required and key is None:
             return discourse_error(403, "not_logged_in")
+        agent = request.headers.get("user-agent", "")
+        if self.slowed_crawler and self.slowed_crawler in agent and _is_crawler(agent):
+            self._must_wait = not self._must_wait
+            if not self._must_wait:
+                return plain_throttle(60)
         path = request.path.removeprefix(self.subfolder)
         for pattern, route in (
             (r"/latest\.json", self._listing),
-            (r"/c/(.+)/(\d+)(\.json)?", self._category_listing),
+            (r"/c/(.+)/(\d+)(?:/l/(latest))?(\.json)?", self._category_listing),
             (r"/categories\.json", self._categories),
             (r"/site\.json", self._site),
             (r"/sitemap(?:_(\w+))?\.xml", self._sitemap),
@@ -110,13 +122,13 @@ class FakeForum(LoopbackServer, Content):
         parent = self.categories.get(category.parent_id)
         return f"{self._slug_path(parent)}/{category.slug}" if parent else category.slug
 
-    def _category_listing(self, request, slugs, category_id, suffix):
+    def _category_listing(self, request, slugs, category_id, view, suffix):
         category = self.categories.get(int(category_id))
         if category is None:
             return discourse_error(404, "not_found")
         if slugs != self._slug_path(category):
             return redirect(f"{self.url}/c/{self._slug_path(category)}/{category.id}")
-        return self._listing(request, category) if suffix else html_page(200)
+        return self._listing(request, category, view or category.default_view) if suffix else html_page(200)
 
     def _is_listed(self, topic, category):
         home = self.categories[topic.category_id]
@@ -127,12 +139,14 @@ class FakeForum(LoopbackServer, Content):
         is_shown = not home.is_muted and topic.id != home.definition_topic_id
         return is_shown and (category is None or home.parent_id == category.id)
 
-    def _listing(self, request, category=None):
+    def _listing(self, request, category=None, view="latest"):
         query = {k: v for k, v in parse_qsl(urlsplit(request.target).query) if k not in self.ignored}
         page, size = int(query.get("page", 0)), int(query.get("per_page", self.page_size))
         if page > self.last_page or not 1 <= size <= 100:
             return discourse_error(400, "invalid_parameters")
         topics = [topic for topic in list(self.topics.values()) if self._is_listed(topic, category)]
+        if view != "latest":
+            topics = topics[:_SCORED_TOPICS]
         if "topic_ids" in query:
             topics = [topic for topic in topics if str(topic.id) in query["topic_ids"].split(",")]
         if "before" in query:
@@ -152,18 +166,20 @@ class FakeForum(LoopbackServer, Content):
         return json_response({"users": [], "topic_list": listing})
 
     def _categories(self, request):
-        parents = [category for category in self.categories.values() if not category.parent_id]
-        page = int(request.value("page", 1))
+        parent_id, page = int(request.value("parent_category_id", 0)) or None, int(request.value("page", 1))
+        shown = self.children(parent_id)
         if self.has_lazy_categories:
-            parents = parents[(page - 1) * 20 : page * 20]
-        entries = [self.category_json(parent) for parent in parents]
-        for entry in entries if request.value("include_subcategories") == "true" else ():
-            children = [self.category_json(c) for c in self.categories.values() if c.parent_id == entry["id"]]
-            entry["subcategory_list"] = children[: 5 if self.has_lazy_categories else None]
+            shown = shown[(page - 1) * _CATEGORIES_A_PAGE : page * _CATEGORIES_A_PAGE]
+            if not parent_id:
+                shown += [child for parent in shown for child in self.children(parent.id)[:5]]
+        entries = [self.category_json(category) for category in shown]
+        if request.value("include_subcategories") == "true" and not self.has_lazy_categories:
+            for entry in entries:
+                entry["subcategory_list"] = [self.category_json(child) for child in self.children(entry["id"])]
         return json_response({"category_list": {"categories": entries}})
 
     def _site(self, request):
-        categories = [self.category_json(category) for category in self.categories.values()]
+        categories = [] if self.has_lazy_categories else list(map(self.category_json, self.categories.values()))
         return json_response({"default_archetype": "regular", "categories": categories})
 
     def _sitemap_entries(self):
@@ -200,7 +216,7 @@ class FakeForum(LoopbackServer, Content):
             return discourse_error(
                 410 if self.has_detailed_404 and int(topic_id) in self.deleted else 404, "not_found"
             )
-        return json_response(self.topic_json(topic, topic.posts[:CHUNK_SIZE]))
+        return self._localised(request, self.topic_json(topic, topic.posts[:CHUNK_SIZE]))
 
     def _posts(self, request, topic_id):
         topic = self.topics.get(int(topic_id))
@@ -212,7 +228,20 @@ class FakeForum(LoopbackServer, Content):
             posts = [post for post in topic.posts if post.number > int(request.value("post_number", 0))][
                 :CHUNK_SIZE
             ]
-        return json_response({"post_stream": {"posts": [self.post_json(topic, p) for p in posts]}, "id": topic.id})
+        page = {"post_stream": {"posts": [self.post_json(topic, post) for post in posts]}, "id": topic.id}
+        return self._localised(request, page)
+
+    def _localised(self, request, reply):
+        cookies = () if "api-key" in request.headers else request.headers.get("cookie", "").split("; ")
+        if self.original_cookie and self.original_cookie not in cookies:
+            for post in reply["post_stream"]["posts"]:
+                post |= {"cooked": "<p>Traduction inventée.</p>", "is_localized": True}
+        return json_response(reply)
+
+
+def _is_crawler(agent):
+    """An agent that names a browser, or Discourse itself, is one only if it also says so."""
+    return not re.search("(?i)webkit|gecko|chrome|discourse", agent) or bool(re.search("(?i)bot|crawler", agent))
 
 
 def sitemap(root, entries):

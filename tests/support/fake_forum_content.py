@@ -7,6 +7,7 @@ from itertools import count
 
 EPOCH = datetime(2023, 1, 2, 9, tzinfo=UTC)
 CHUNK_SIZE = 20
+SMALL_ACTION = 3
 
 QUESTIONS = (
     "<p>Training stops in the second epoch.</p><pre><code>RuntimeError: CUDA out of memory.</code></pre>",
@@ -26,6 +27,7 @@ class Category:
     parent_id: int | None = None
     is_muted: bool = False
     definition_topic_id: int | None = None
+    default_view: str = "latest"
 
 
 @dataclass
@@ -66,6 +68,8 @@ class Content:
         self.deleted = set()
         self.has_new_shapes = False
         """Tags as objects, and `accepted_answers` as a list."""
+        self.counts_small_actions = False
+        """In `posts_count`, `last_posted_at` and a listing's `highest_post_number`, as before June 2026."""
         self.mega_topic_posts = 10_000
         self._topic_ids = count(101)
         self._post_ids = count(5001)
@@ -95,6 +99,13 @@ class Content:
         topic.bumped_at = at
         return topic.posts[-1]
 
+    def close(self, topic):
+        """As a timer does it: with a notice, and without a bump."""
+        bumped_at = topic.bumped_at
+        notice = self.reply(topic, "<p>Closed after a made-up time.</p>", user_id=-1)
+        notice.extra = {"post_type": SMALL_ACTION, "action_code": "autoclosed.enabled"}
+        topic.bumped_at, topic.is_closed = bumped_at, True
+
     def edit(self, post, cooked):
         post.cooked, post.updated_at = cooked, datetime.now(UTC)
 
@@ -115,6 +126,9 @@ class Content:
         path.write_text(json.dumps(topics))
         return path
 
+    def children(self, category_id):
+        return [category for category in self.categories.values() if category.parent_id == category_id]
+
     def category_json(self, category):
         topics = [t for t in self.topics.values() if t.category_id == category.id and t.is_visible]
         return {
@@ -122,6 +136,7 @@ class Content:
             "name": category.slug.title(),
             "slug": category.slug,
             "topic_count": sum(topic.id != category.definition_topic_id for topic in topics),
+            "subcategory_ids": [child.id for child in self.children(category.id)],
             "topic_url": category.definition_topic_id and f"/t/about/{category.definition_topic_id}",
         } | ({"parent_category_id": category.parent_id} if category.parent_id else {})
 
@@ -134,6 +149,7 @@ class Content:
     def topic_json(self, topic, posts):
         post_stream = {"posts": [self.post_json(topic, post) for post in posts]}
         reply = self._shared_json(topic) | {"user_id": topic.posts[0].user_id, "chunk_size": CHUNK_SIZE}
+        reply["highest_post_number"] = topic.posts[-1].number  # Read off the posts, where a listing has a counter.
         if len(topic.posts) >= self.mega_topic_posts:
             post_stream |= {"isMegaTopic": True, "lastId": topic.posts[-1].id}
         else:
@@ -166,6 +182,7 @@ class Content:
 
     def _shared_json(self, topic):
         tags = [{"id": n, "name": tag, "slug": tag} for n, tag in enumerate(topic.tags, 1)]
+        counted = [p for p in topic.posts if self.counts_small_actions or p.extra.get("post_type") != SMALL_ACTION]
         return {
             "id": topic.id,
             "title": topic.title,
@@ -173,9 +190,9 @@ class Content:
             "archetype": "regular",
             "category_id": topic.category_id,
             "created_at": stamp(topic.created_at),
-            "last_posted_at": stamp(max(post.created_at for post in topic.posts)),
-            "posts_count": len(topic.posts),
-            "highest_post_number": topic.posts[-1].number,
+            "last_posted_at": stamp(max(post.created_at for post in counted)),
+            "posts_count": len(counted),
+            "highest_post_number": counted[-1].number,
             "like_count": sum(post.likes for post in topic.posts),
             "views": 40,
             "tags": tags if self.has_new_shapes else list(topic.tags),

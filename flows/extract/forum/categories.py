@@ -9,7 +9,7 @@ from cuda_triage.flows.extract.forum.client import ForumClient, RequestError, sh
 from cuda_triage.flows.extract.forum.replies import Json, as_id, objects, typed
 from cuda_triage.schemas.faults import UsageError
 
-# Sites that load categories lazily send this many parents a page.
+# Sites that load categories lazily send this many a page.
 _LAZY_PAGE = 20
 _MOST_PAGES = 500
 _MOST_NAMES_SHOWN = 40
@@ -23,6 +23,7 @@ class Category:
     name: str
     slug: str
     parent_id: int | None
+    child_ids: frozenset[int]
     topic_count: int | None
     """Without its subcategories' topics."""
     definition_topic_id: int | None
@@ -36,25 +37,32 @@ def fetch_categories(client: ForumClient, batcher: Batcher) -> Categories:
     """Either route can be partial or closed, so both are read. A crawl can do without them."""
     found: Categories = {}
 
-    def read(path: str) -> int:
+    def read(path: str) -> set[int | None]:
         try:
             reply = client.get_json(path)
         except RequestError:
-            return 0
+            return set()
         entries = objects((typed(reply.json.get("category_list"), dict) or reply.json).get("categories"))
         new = {each.category_id: each for each in _flattened(entries, None) if each.category_id not in found}
-        if reply.status != 200 or not new:
-            return 0
-        found.update(new)
-        batcher.add([reply])
-        return len(entries)
+        if reply.status == 200 and new:
+            found.update(new)
+            batcher.add([reply])
+        return {as_id(entry.get("id")) for entry in entries}
 
-    path, page = "/categories.json?include_subcategories=true", 1
-    parents = read(path)
-    while parents >= _LAZY_PAGE and page < _MOST_PAGES:
-        page += 1
-        parents = read(f"{path}&page={page}")
+    def read_pages(query: str) -> None:
+        previous = None
+        for page in range(1, _MOST_PAGES):
+            ids = read(f"/categories.json?{query}" + (f"&page={page}" if page > 1 else ""))
+            if len(ids) < _LAZY_PAGE or ids == previous:
+                return
+            previous = ids
+
+    read_pages("include_subcategories=true")
     read("/site.json")
+    # A lazy site has sent five children a parent, and no grandchildren. Categories nest no deeper.
+    for _ in range(2):
+        for parent in [each for each in found.values() if not each.child_ids <= found.keys()]:
+            read_pages(f"parent_category_id={parent.category_id}")
     return found
 
 
@@ -103,6 +111,7 @@ def _flattened(entries: list[Json], parent_id: int | None) -> Iterator[Category]
             # The slug goes into an address. The forum answers a wrong one with a redirect to the right one.
             slug=slug if _PLAIN_SLUG.fullmatch(slug) else f"{category_id}-category",
             parent_id=as_id(entry.get("parent_category_id")) or parent_id,
+            child_ids=frozenset(filter(as_id, typed(entry.get("subcategory_ids"), list) or ())),
             topic_count=typed(entry.get("topic_count"), int),
             definition_topic_id=int(definition[1]) if definition else None,
         )

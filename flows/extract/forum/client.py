@@ -1,6 +1,7 @@
 """The one place that talks to a forum: politely, to its host only, and with all of the retries."""
 
 import logging
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -22,6 +23,8 @@ ROBOT_NAME = "cuda-triage"
 _REDIRECTS = frozenset([301, 302, 303, 307, 308])
 _MOST_REDIRECTS = 5
 _SHOWN_LENGTH = 120
+# These ask a forum that translates posts for the originals: the first older servers, the second newer ones.
+_COOKIES = {"content-localization-show-original": "true", "automatically_translate": "false"}
 
 logger = logging.getLogger(__name__)
 
@@ -79,9 +82,12 @@ class ForumClient:
         self._count_requests = count_requests
         self._pacer = Pacer(1 / rate, limits)
         self._robots = Protego.parse("")
-        agent = f"{ROBOT_NAME}/{version('cuda-triage')} (Discourse API client for CUDA error statistics)"
+        # An agent that names Discourse can pass for a browser, and escape the operator's rules for crawlers.
+        agent = f"{ROBOT_NAME}/{version('cuda-triage')} (crawler for CUDA error statistics)"
         self._http = httpx.Client(
-            headers={"User-Agent": agent, "Accept-Encoding": "gzip"}, timeout=limits.silence_seconds
+            headers={"User-Agent": agent, "Accept-Encoding": "gzip"},
+            cookies=_COOKIES,
+            timeout=limits.silence_seconds,
         )
 
     def close(self) -> None:
@@ -195,11 +201,11 @@ class ForumClient:
 
 
 def _redirected(url: str, location: str) -> str:
-    """Discourse's redirects to a corrected slug can lose the `.json` and the query, and then lead to HTML."""
+    """Discourse's redirects to a corrected slug can lose the view, the `.json` and the query."""
     try:
         asked, target = urlsplit(url), urlsplit(urljoin(url, location))
     except ValueError:
         raise RequestError("it redirects to a malformed address") from None
-    if asked.path.endswith(".json") and not target.path.endswith(".json") and target.path[-1:].isdigit():
-        target = target._replace(path=target.path + ".json")
+    if ending := re.search(r"(/l/latest)?\.json$", asked.path):
+        target = target._replace(path=re.sub(r"(?<=\d)(/l/latest)?(\.json)?$", ending[0], target.path))
     return target._replace(query=target.query or asked.query, fragment="").geturl()

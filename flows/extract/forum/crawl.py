@@ -20,6 +20,9 @@ from cuda_triage.flows.extract.inbox import Inbox
 from cuda_triage.schemas.faults import TriageError
 
 _FAILURES_NAMED = 5
+_RATE = 2.0
+# All of a forum's API keys share 60 requests a minute.
+_RATE_WITH_KEY = 0.5
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +38,8 @@ def crawl_forum(url: str, options: CrawlOptions, inbox: Inbox, limits: Limits | 
 
     stored = read_stored(inbox, forum)
     batcher = Batcher(forum, inbox, limits.clock)
-    with closing(ForumClient(forum, options.rate, credentials, limits, inbox.count_requests)) as client:
+    rate = options.rate or (_RATE_WITH_KEY if credentials else _RATE)
+    with closing(ForumClient(forum, rate, credentials, limits, inbox.count_requests)) as client:
         _read_robots(client)
         try:
             found = discover(client, batcher, options, stored, inbox.show_progress)

@@ -9,8 +9,8 @@ from cuda_triage.schemas.faults import UsageError
 
 @dataclass(frozen=True)
 class CrawlOptions:
-    rate: float = 2.0
-    """Requests a second."""
+    rate: float | None = None
+    """Requests a second. The default depends on whether there is an API key."""
     categories: tuple[str, ...] = ()
     """Slugs, names or ids. Each brings its subcategories."""
     since: datetime | None = None
@@ -24,7 +24,7 @@ class CrawlOptions:
     """Mark topics as gone even when so many have vanished that a block is the likelier cause."""
 
     def __post_init__(self) -> None:
-        if not (math.isfinite(self.rate) and self.rate > 0):
+        if self.rate is not None and not 0 < self.rate < math.inf:
             raise UsageError(f"--rate must be a number above 0, not {self.rate}.")
         if self.max_topics is not None and self.max_topics < 1:
             raise UsageError(f"--max-topics must be 1 or more, not {self.max_topics}.")

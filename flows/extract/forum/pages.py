@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from cuda_triage.flows.extract.forum.replies import ListingPage
 
 _ROWS_A_PAGE = 100
-_CATEGORY_ROUTE = re.compile(r"/c/(?:.*/)?(\d{1,18})(?:/l/latest)?(?:\.json)?$", re.ASCII)
+_CATEGORY_ROUTE = re.compile(r"/c/(?:.*/)?(\d{1,18})/l/latest(?:\.json)?$", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,8 @@ class PageQuery:
 
     @property
     def path(self) -> str:
-        route = "/latest" if self.category_id is None else f"/c/{self.slug_path}/{self.category_id}"
+        # A category's bare address gives its default view, which may be Top or Hot, and so only some topics.
+        route = "/latest" if self.category_id is None else f"/c/{self.slug_path}/{self.category_id}/l/latest"
         parameters = {
             "order": self.order,
             "ascending": "true" if self.ascending else "false",
@@ -44,7 +45,7 @@ def query_behind(page: ListingPage) -> PageQuery | None:
         category = _CATEGORY_ROUTE.search(link.path)
         if parameters.get("order") != "created" or any(name.startswith("topic_ids") for name in parameters):
             return None
-        if not category and not link.path.removesuffix(".json").endswith("/latest"):
+        if not link.path.removesuffix(".json").endswith("/latest"):
             return None
         return PageQuery(
             category_id=int(category[1]) if category else None,

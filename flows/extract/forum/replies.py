@@ -31,11 +31,14 @@ class TopicState:
     tags: frozenset[str] | None
 
     def contradicts(self, other: "TopicState") -> bool:
-        stated = ((getattr(self, name), getattr(other, name)) for name in _STATE_FIELDS)
+        # Since June 2026 a listing's number leaves out notices, such as that of closing; the topic's own does not.
+        if (self.highest_post_number or 0) > (other.highest_post_number or 0):
+            return True
+        stated = ((getattr(self, name), getattr(other, name)) for name in _MUST_AGREE)
         return any(listed is not None and listed != stored for listed, stored in stated)
 
 
-_STATE_FIELDS = tuple(field.name for field in fields(TopicState))
+_MUST_AGREE = [field.name for field in fields(TopicState) if field.name != "highest_post_number"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,7 +37,7 @@ def fetch_snapshot(client: ForumClient, topic_id: int) -> Reply:
         raise reply.unexpected("a topic")
     if reply.json["id"] != topic_id:
         raise NoSuchTopicError(f"it redirects to topic {reply.json['id']}", is_from_discourse=True)
-    return reply
+    return _untranslated(reply)
 
 
 def fetch_topic(client: ForumClient, topic_id: int) -> FetchedTopic:
@@ -96,8 +96,15 @@ def _fetch_page(client: ForumClient, topic_id: int, query: str, replies: list[Re
         raise reply.unexpected("a page of posts")
     posts = posts_in(reply.json)
     if posts:
-        replies.append(reply)
+        replies.append(_untranslated(reply))
     return posts
+
+
+def _untranslated(reply: Reply) -> Reply:
+    """For a reader with a key, the forum goes by that user's preferences rather than by our cookies."""
+    if any(post.get("is_localized") is True for post in posts_in(reply.json)):
+        raise RequestError("the forum sends a translation; turn translation off for the API key's user")
+    return reply
 
 
 def _highest_number(posts: list[Json]) -> int:

@@ -6,7 +6,8 @@ with sightings as (
         max(listing.listed_at) as last_listed_at,
         max(listing.listed_at) filter (
             where listing.posts_count = topic.posts_count
-                and listing.highest_post_number is not distinct from topic.highest_post_number
+                -- Since June 2026 a listing's number leaves out notices, such as that of closing.
+                and coalesce(listing.highest_post_number, 0) <= coalesce(topic.highest_post_number, 0)
                 and listing.last_posted_at is not distinct from topic.last_posted_at
                 and coalesce(listing.has_accepted_answer = (topic.accepted_post_number is not null), true)
         ) as last_unchanged_at

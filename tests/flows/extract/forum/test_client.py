@@ -35,6 +35,36 @@ def test_requests_are_spaced_and_name_the_tool(forum, crawl, options, gap):
     assert summary.requests == crawl.inbox.sent == len(forum.requests)
 
 
+@pytest.mark.parametrize(("options", "gap"), [({}, 2), ({"rate": 2}, 0.5)])
+def test_a_key_leaves_half_of_the_forums_allowance_unless_told_otherwise(crawl, with_key, options, gap):
+    crawl(**options)
+    assert set(crawl.time.sleeps) == {gap}
+
+
+def test_an_operator_can_slow_the_crawler_down(forum, crawl):
+    forum.slowed_crawler = "cuda-triage"
+    crawl()
+    assert set(crawl.time.pauses()) == {60}
+    assert crawl.has_every_topic()
+
+
+@pytest.mark.parametrize("cookie", ["content-localization-show-original=true", "automatically_translate=false"])
+def test_posts_come_in_their_authors_words(forum, crawl, cookie):
+    forum.original_cookie = cookie
+    forum.add_topic(posts=25)
+    assert crawl().warnings == []
+    assert crawl.has_every_topic()
+    assert "Traduction" not in repr(crawl.inbox.replies())
+
+
+@pytest.mark.parametrize("translated_post", [0, 24])
+def test_a_translation_that_comes_all_the_same_is_not_stored(forum, crawl, translated_post):
+    topic = forum.add_topic(posts=25)
+    topic.posts[translated_post].extra = {"cooked": "<p>Traduction inventée.</p>", "is_localized": True}
+    assert "translation" in crawl().failed[str(topic.id)]
+    assert "Traduction" not in repr(crawl.inbox.replies())
+
+
 @pytest.mark.parametrize(
     ("throttle", "wait"),
     [

@@ -178,14 +178,28 @@ def test_a_category_brings_its_subcategories(forum, crawl, name):
     assert crawl.inbox.topic_ids() == wanted
 
 
-@pytest.mark.parametrize(("name", "closed"), [("parent-22", {"/site.json"}), ("general/child-6", set())])
-def test_categories_that_load_lazily(forum, crawl, name, closed):
-    forum.has_lazy_categories, forum.closed_routes = True, closed
+@pytest.mark.parametrize("name", ["parent-22", "general/child-5", "general/child-21/grandchild"])
+def test_categories_that_load_lazily(forum, crawl, name):
+    forum.has_lazy_categories = True
     made = [forum.add_category(f"parent-{n}") for n in range(23)]
-    made += [forum.add_category(f"child-{n}", parent_id=1) for n in range(7)]
+    made += [forum.add_category(f"child-{n}", parent_id=1) for n in range(22)]
+    made.append(forum.add_category("grandchild", parent_id=made[-1].id))
     topics = {category.slug: forum.add_topic(category_id=category.id) for category in made}
     crawl(categories=(name,))
     assert crawl.inbox.topic_ids() == [topics[name.split("/")[-1]].id]
+
+
+def test_categories_that_all_come_at_once_are_not_asked_for_again(forum, crawl):
+    for n in range(22):
+        forum.add_category(f"child-{n}", parent_id=1)
+    crawl()
+    assert [request.path for request in forum.requests].count("/categories.json") == 1
+
+
+def test_a_category_that_opens_on_its_top_topics_is_listed_in_full(forum, crawl):
+    forum.add_topics(12, category_id=forum.add_category("vision", default_view="top").id)
+    assert crawl(categories=("vision",)).warnings == []
+    assert crawl.has_every_topic()
 
 
 def test_an_unknown_category_lists_the_known_ones(forum, crawl):
@@ -196,6 +210,7 @@ def test_an_unknown_category_lists_the_known_ones(forum, crawl):
 
 def test_a_category_that_redirects_to_a_page_without_json(old_forum, crawl):
     old_forum.add_topics(12)
+    old_forum.categories[1].default_view = "hot"
     old_forum.inject("latest|/c/", lambda request: setattr(old_forum.categories[1], "slug", "renamed"))
     assert crawl(categories=("general",)).warnings == []
     assert crawl.has_every_topic()

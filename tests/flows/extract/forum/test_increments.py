@@ -54,7 +54,10 @@ def store(forum, tmp_path, monkeypatch):
 
 def test_a_crawl_with_faults_on_gives_the_rows_of_the_files(forum, store):
     forum.ignored, forum.page_size, forum.last_page, forum.mega_topic_posts = {"per_page"}, 5, 1, 60
+    forum.has_lazy_categories, forum.original_cookie = True, "automatically_translate=false"
     quiet = forum.add_category("quiet", is_muted=True)
+    for n in range(6):
+        forum.add_category(f"empty-{n}", parent_id=quiet.id)
     topics = forum.add_topics(24) + forum.add_topics(
         3, category_id=forum.add_category("sub", parent_id=quiet.id).id
     )
@@ -74,13 +77,17 @@ def test_a_crawl_with_faults_on_gives_the_rows_of_the_files(forum, store):
     store.assert_equals_a_fresh_dump()
     assert store.column("select count(*) from topics where is_complete") == [29]
     assert store.column("select topic_id from topic_outcomes where outcome = 'accepted'") == [answered_last.id]
-    assert store.column("select slug from categories order by category_id") == ["general", "quiet", "sub"]
+    slugs = [category.slug for category in forum.categories.values()]
+    assert store.column("select slug from categories order by category_id") == slugs
     assert (summary.counts.requests, summary.counts.requests_throttled) == (len(forum.requests), 4)
     assert summary.counts.records_quarantined == 0
 
 
-def test_with_nothing_changed_a_crawl_costs_the_listings_and_the_refresh_share(forum, store):
-    forum.add_topics(16)
+@pytest.mark.parametrize("counts_small_actions", [True, False])
+def test_with_nothing_changed_a_crawl_costs_the_listings_and_the_refresh_share(forum, store, counts_small_actions):
+    forum.counts_small_actions = counts_small_actions
+    for topic in forum.add_topics(16):
+        forum.close(topic)
     forum.add_topic(posts=45, accepted=30)
     forum.add_topic(has_muted_tag=True)
     forum.categories[1].definition_topic_id = forum.add_topic().id
@@ -96,6 +103,16 @@ def test_with_nothing_changed_a_crawl_costs_the_listings_and_the_refresh_share(f
     assert store.column("select count(*) from topics where observed_at > fetched_at") == [10]
     store.rehearse(refresh_share=0.5)
     assert refreshed | set(forum.topics_requested()) >= set(forum.topics) - {101}
+
+
+def test_a_higher_post_number_alone_shows_a_change(forum, store):
+    topic = forum.add_topic(posts=3)
+    store.crawl()
+    topic.posts[-1].number += 1
+    forum.add_topic()
+    forum.inject(f"/t/{topic.id}", faults.html_page(500), times=None)
+    assert "101 (HTTP 500" in store.crawl().warnings[0]
+    assert store.column("select count(*) from topics where observed_at > fetched_at") == [0]
 
 
 def test_every_kind_of_change_arrives_and_nothing_else_is_fetched(forum, store):

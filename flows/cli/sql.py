@@ -21,6 +21,7 @@ from cuda_triage.warehouse.answers.spreadsheet import defuse
 from cuda_triage.warehouse.store import Store
 
 _TABLE_ROWS = 200
+_MOST_ROWS_COUNTED = 10_000
 _LONGEST_CELL = 300
 
 
@@ -110,8 +111,9 @@ def _write_table(answer: Answer) -> None:
         for number, cells in enumerate(rows, 1):
             print(f"--- row {number}")
             print("\n".join(f"{name:{label_width}}  {cell}" for name, cell in zip(names, cells, strict=True)))
-    if more := sum(1 for _ in answer.rows):
-        print(f"... and {more:,} more rows; --format csv or json gives them all.")
+    if more := sum(1 for _ in islice(answer.rows, _MOST_ROWS_COUNTED)):
+        count = f"{more:,}" if more < _MOST_ROWS_COUNTED else f"at least {more:,}"
+        print(f"... and {count} more rows; --format csv or json gives them all.")
     elif not rows:
         print("(no rows)")
 

@@ -28,6 +28,7 @@ def ask(database: Path, query: str) -> Iterator[Answer]:
         # A read-only connection could still write files with COPY, or fetch extensions.
         db.execute("set TimeZone = 'UTC'; set enable_external_access = false; set lock_configuration = true")
         try:
+            query.encode()  # DuckDB would call a stray byte a wrong argument, in a dozen lines.
             if not db.extract_statements(query):
                 raise UsageError("The query is empty.")
             result = db.execute(query)
@@ -39,6 +40,10 @@ def ask(database: Path, query: str) -> Iterator[Answer]:
                 "`sql` reads only the warehouse. To save a result, redirect --format csv; "
                 "to join other files, use the DuckDB shell."
             ) from None
+        except UnicodeEncodeError:
+            raise UsageError("The query is not valid UTF-8.") from None
+        except OverflowError:
+            raise UsageError("A value in the result is too large to show. Cast it to VARCHAR.") from None
         except duckdb.Error as error:
             raise UsageError(" ".join(str(error).split("\nLINE ")[0].split())) from None
 

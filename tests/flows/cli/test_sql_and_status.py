@@ -38,8 +38,9 @@ def test_a_table_shows_forum_text_as_text(data):
     assert shown.splitlines()[2] == "1         =cmd() \ufffd]0;owned\ufffd [bold red]é  NULL"
 
 
-def test_a_long_table_says_that_it_is_cut(data):
-    assert "and 50 more rows" in command(data, "sql", "from range(250)").stdout
+@pytest.mark.parametrize(("rows", "more"), [(250, "50"), (10**15, "at least 10,000")])
+def test_a_long_table_says_that_it_is_cut(data, rows, more):
+    assert f"and {more} more rows" in command(data, "sql", f"from range({rows})").stdout
 
 
 def test_csv_cells_are_harmless_unless_asked(data):
@@ -66,7 +67,16 @@ def test_json_is_valid_for_any_type_and_in_utc(data):
 
 
 @pytest.mark.parametrize(
-    "query", ["delete from topics", "copy topics to '{}/out.csv'", "from no_such_table", "selec", " "]
+    "query",
+    [
+        "delete from topics",
+        "copy topics to '{}/out.csv'",
+        "from no_such_table",
+        "selec",
+        " ",
+        "select interval 100000000 years",
+        "select 'caf\udce9'",
+    ],
 )
 def test_a_bad_or_writing_query_gets_one_line(data, tmp_path, query):
     result = command(data, "sql", query.format(tmp_path))

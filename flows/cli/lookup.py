@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sys
 import textwrap
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +14,7 @@ import typer
 from cuda_triage.flows.cli.options import DEFAULT_DATA, AsJson, Data, Rules
 from cuda_triage.flows.cli.terminal import console, plain
 from cuda_triage.schemas.faults import TriageError, UsageError
+from cuda_triage.warehouse.answers.lookup.log_text import log_pieces
 from cuda_triage.warehouse.answers.wording import clip, counted
 from cuda_triage.warehouse.store import Store
 
@@ -48,9 +50,12 @@ def lookup(
     import msgspec
 
     from cuda_triage.warehouse.answers.lookup.answer import look_up
-    from cuda_triage.warehouse.answers.lookup.log_text import log_text
+    from cuda_triage.warehouse.answers.lookup.long_log import abridged
 
-    answer = look_up(log_text(*_read(file)), Store(data).warehouse, user_rules=rules, thread_limit=limit)
+    log, left_out = abridged(_read(file), rules)
+    answer = look_up(log, Store(data).warehouse, user_rules=rules, thread_limit=limit)
+    for error in answer.errors:
+        error.occurrences += left_out[error.signature]
     if as_json:
         print(json.dumps(msgspec.to_builtins(answer), indent=2))
     else:
@@ -59,13 +64,15 @@ def lookup(
         raise TriageError(answer.warehouse_fault)
 
 
-def _read(file: Path | None) -> tuple[bytes, str]:
+def _read(file: Path | None) -> Iterator[str]:
     if file is None or str(file) == "-":
         if sys.stdin.isatty():
             console(stderr=True).print("Paste the log, then press Ctrl-D on a new line.")
-        return sys.stdin.buffer.read(), "Standard input"
+        yield from log_pieces(sys.stdin.buffer, "Standard input")
+        return
     try:
-        return file.read_bytes(), str(file)
+        with file.open("rb") as log:
+            yield from log_pieces(log, str(file))
     except OSError as error:
         raise UsageError(
             f"Cannot read {clip(str(file), 200)}: {error.strerror}. Name a log file, or pipe one in."

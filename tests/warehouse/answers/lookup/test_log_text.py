@@ -1,11 +1,17 @@
 import gzip
+import io
 
 import pytest
 
 from cuda_triage.schemas.faults import UsageError
-from cuda_triage.warehouse.answers.lookup.log_text import log_text
+from cuda_triage.warehouse.answers.lookup.log_text import log_pieces
 
 LINE = "RuntimeError: CUDA error: out of memory\n"
+
+
+def log_text(content, source):
+    [whole] = log_pieces(io.BytesIO(content), source)
+    return whole
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])

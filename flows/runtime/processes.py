@@ -5,11 +5,13 @@ import importlib
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from multiprocessing.connection import Connection
+from types import ModuleType
 from typing import ParamSpec, TypeVar
 
 from cuda_triage.warehouse.workers import ShowProgress, Workers
@@ -19,6 +21,7 @@ R = TypeVar("R")
 
 # Beyond this many, the one process that reads the files cannot keep them busy.
 _MOST_WORKERS_BY_DEFAULT = 8
+_STARTING = threading.Lock()
 
 
 @contextmanager
@@ -56,8 +59,13 @@ def ctrl_c_blocked() -> Iterator[None]:
 class _Pool(ProcessPoolExecutor):
     def submit(self, fn: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> Future[R]:
         """A worker starts here, and inherits the block: Ctrl-C during its imports would print a traceback."""
-        with ctrl_c_blocked():
-            return super().submit(fn, *args, **kwargs)
+        with _STARTING, ctrl_c_blocked():
+            # It would also run the main script again, and with it any flow that the script calls unguarded.
+            main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+            try:
+                return super().submit(fn, *args, **kwargs)
+            finally:
+                sys.modules["__main__"] = main
 
 
 def _usable_cores() -> int:

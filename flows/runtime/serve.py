@@ -59,17 +59,18 @@ class Service:
 
 def serve_until_stopped(service: Service, announce: Callable[[], None]) -> None:
     """Returns after Ctrl-C or SIGTERM, with the run in progress cancelled and the schedule paused."""
-    require_server()
-    with _children_deaf_to_ctrl_c():
-        try:
+    try:
+        require_server()
+        with _children_deaf_to_ctrl_c():
             asyncio.run(_serve(service, announce))
-        except Exception as error:
-            cause: BaseException = error
-            while isinstance(cause, BaseExceptionGroup):
-                cause = cause.exceptions[0]
-            message = f"The scheduler has stopped, so no more runs will start ({type(cause).__name__}: {cause})."
-            notify_failure(message, run_id=None, data=service.data)
-            raise TriageError(message) from error
+    except Exception as error:
+        cause: BaseException = error
+        while isinstance(cause, BaseExceptionGroup):
+            cause = cause.exceptions[0]
+        stopped = f"The scheduler has stopped, so no more runs will start ({type(cause).__name__}: {cause})."
+        message = str(error) if isinstance(error, TriageError) else stopped
+        notify_failure(message, run_id=None, data=service.data)
+        raise TriageError(message) from error
 
 
 async def _serve(service: Service, announce: Callable[[], None]) -> None:

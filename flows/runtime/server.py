@@ -5,9 +5,11 @@ Prefect's ephemeral server will not do: it loses task runs, never fires a schedu
 
 import logging
 import os
+import re
 import socket
 import subprocess
 import sys
+import threading
 import time
 import urllib.request
 from collections.abc import Callable, Iterator
@@ -20,6 +22,7 @@ from cuda_triage.warehouse.store import Store
 API_VARIABLE = "PREFECT_API_URL"
 
 _LOOPBACK = "127.0.0.1"
+_ON_LOOPBACK = re.compile(r"(?i)https?://(?:[^/]*@)?\[?(localhost|127(?:\.\d+){3}|::1)(?:[]:/]|$)")
 _START_SECONDS = 300
 _STOP_SECONDS = 10
 # The commands print a failure as one line; the traceback is in Prefect's UI.
@@ -40,33 +43,62 @@ def prefect_server(
     for name, value in _QUIET_CONSOLE.items():
         os.environ.setdefault(name, value)
     if api_url := os.environ.get(API_VARIABLE):
+        if on_loopback := _ON_LOOPBACK.match(api_url):
+            _bypass_proxies(on_loopback[1])
         yield api_url
         return
     port = _free_port(port)
     api_url = f"http://{_LOOPBACK}:{port}/api"
     home = store.prefect_home.absolute()
     home.mkdir(parents=True, exist_ok=True)
-    os.environ.update({API_VARIABLE: api_url, "PREFECT_HOME": str(home), **_bypassing_proxies()})
+    os.environ.update({API_VARIABLE: api_url, "PREFECT_HOME": str(home)})
+    _bypass_proxies(_LOOPBACK)
     log.info("Starting a private Prefect server (set %s to use your own)", API_VARIABLE)
-    server = _start(home, port, ui)
+    server, is_over = _start(home, port, ui), threading.Event()
     try:
         meanwhile()
         _wait_until_ready(server, api_url, home)
+        threading.Thread(target=_exit_if_lost, args=(server, is_over, store), daemon=True).start()
         yield api_url
     finally:
+        is_over.set()
         del os.environ[API_VARIABLE]
         _stop(server)
 
 
 def require_server() -> None:
+    """Asks for more than its health, which a server of any version reports to anyone."""
+    from httpx import HTTPStatusError
     from prefect.client.orchestration import get_client
 
-    with get_client(sync_client=True) as client:
-        if error := client.api_healthcheck():
-            raise TriageError(
-                f"Cannot reach the Prefect server in {API_VARIABLE} ({error}). "
-                "Start it, or unset the variable to use a private one."
-            )
+    try:
+        with get_client(sync_client=True) as client:
+            client.read_flows(limit=1)
+            client.raise_for_api_version_mismatch()
+    except Exception as error:
+        status = error.response.status_code if isinstance(error, HTTPStatusError) else None
+        cause = f"HTTP {status}" if status else str(error).partition("\n")[0] or type(error).__name__
+        remedy = "It must be running Prefect 3, at an address that ends in /api"
+        if status in (401, 403):
+            remedy = "Set PREFECT_API_AUTH_STRING to its USER:PASSWORD, or PREFECT_API_KEY for Prefect Cloud"
+        raise TriageError(
+            f"Cannot use the Prefect server in {API_VARIABLE} ({cause}). {remedy}. "
+            f"Without {API_VARIABLE}, a private one is started."
+        ) from None
+
+
+def _exit_if_lost(server: subprocess.Popen[bytes], is_over: threading.Event, store: Store) -> None:
+    """Unwinding would take minutes of Prefect's retries. The store and our children are safe from a kill."""
+    from cuda_triage.flows.runtime.notify import notify_failure  # Too slow an import for --help.
+
+    server.wait()
+    if not is_over.is_set():
+        message = f"The private Prefect server has died: see {store.prefect_home / 'server.log'}. Start again."
+        try:
+            notify_failure(message, run_id=None, data=store.root)
+            log.error("Error: %s", message)
+        finally:
+            os._exit(1)
 
 
 def _start(home: Path, port: int, ui: bool) -> subprocess.Popen[bytes]:
@@ -92,10 +124,9 @@ def _start(home: Path, port: int, ui: bool) -> subprocess.Popen[bytes]:
 
 
 def _wait_until_ready(server: subprocess.Popen[bytes], api_url: str, home: Path) -> None:
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     deadline = time.monotonic() + _START_SECONDS
     while server.poll() is None and time.monotonic() < deadline:
-        with suppress(OSError), direct.open(f"{api_url}/health", timeout=5):
+        with suppress(OSError), urllib.request.urlopen(f"{api_url}/health", timeout=5):
             return
         time.sleep(0.1)
     raise TriageError(
@@ -122,6 +153,7 @@ def _free_port(wanted: int | None) -> int:
         return int(probe.getsockname()[1])
 
 
-def _bypassing_proxies() -> dict[str, str]:
+def _bypass_proxies(host: str) -> None:
     exempt = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
-    return dict.fromkeys(("no_proxy", "NO_PROXY"), f"{exempt},{_LOOPBACK}" if exempt else _LOOPBACK)
+    if exempt != "*":
+        os.environ["no_proxy"] = os.environ["NO_PROXY"] = f"{exempt},{host}" if exempt else host

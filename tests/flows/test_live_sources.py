@@ -11,6 +11,7 @@ from cuda_triage.flows.extract.forum.batches import BATCH_REPLIES
 from tests.support.fake_forum import FakeForum
 from tests.support.fake_forum_content import Content
 from tests.support.fake_hub import FakeHub
+from tests.support.loopback import Response
 from tests.support.stores import load, query
 
 KEY = "made-up-key-0123456789"
@@ -54,6 +55,15 @@ def test_a_killed_crawl_resumes_and_its_key_is_written_nowhere(cli, cli_env, pre
     segments = b"".join(zstandard.open(path).read() for path in (tmp_path / "raw/segments").iterdir())
     assert b"[redacted]" in segments
     assert KEY.encode() not in segments
+
+
+def test_a_busy_hub_is_asked_again_and_a_refusal_is_final(cli, tmp_path):
+    with FakeHub() as hub:
+        hub.answer = lambda request: Response(429 if len(hub.requests) == 1 else 401)
+        env = {"HF_ENDPOINT": hub.origin, "HF_HUB_DISABLE_IMPLICIT_TOKEN": "1"}
+        result = cli("run", hub.url, "--data", tmp_path, env=env)
+    assert (result.returncode, len(hub.requests)) == (2, 2)
+    assert "HF_TOKEN" in result.stderr.splitlines()[-1]
 
 
 def test_a_dataset_loads_and_a_new_revision_adds_only_its_changes(tmp_path, monkeypatch):

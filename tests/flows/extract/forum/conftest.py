@@ -12,6 +12,13 @@ def _no_key(monkeypatch):
         monkeypatch.delenv(name, raising=False)
 
 
+@pytest.fixture(autouse=True)
+def _no_certificates(monkeypatch, tmp_path):
+    """Loading them would take longer than most crawls here, none of which uses https."""
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
+
+
 @pytest.fixture
 def forum():
     with FakeForum() as server:

@@ -65,17 +65,15 @@ def lookup(
 
 
 def _read(file: Path | None) -> Iterator[str]:
-    if file is None or str(file) == "-":
-        if sys.stdin.isatty():
-            console(stderr=True).print("Paste the log, then press Ctrl-D on a new line.")
-        yield from log_pieces(sys.stdin.buffer, "Standard input")
-        return
+    name = str(file or "-")
+    if name == "-" and sys.stdin.isatty():
+        console(stderr=True).print("Paste the log, then press Ctrl-D on a new line.")
     try:
-        with file.open("rb") as log:
-            yield from log_pieces(log, str(file))
+        with sys.stdin.buffer if name == "-" else Path(name).open("rb") as log:
+            yield from log_pieces(log, "Standard input" if name == "-" else name)
     except OSError as error:
         raise UsageError(
-            f"Cannot read {clip(str(file), 200)}: {error.strerror}. Name a log file, or pipe one in."
+            f"Cannot read {clip(name, 200)}: {error.strerror}. Name a log file, or pipe one in."
         ) from None
 
 

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 from zoneinfo import available_timezones
@@ -88,10 +89,7 @@ def serve(
         "refresh_share": refresh_share,
         "api_key_block": api_key_block,
     }
-
-    def schedule() -> "Schedule":
-        return _schedule(cron, interval, timezone)
-
+    schedule = partial(_schedule, cron, interval, timezone)
     ensure_store(store)
     is_private = not os.environ.get(API_VARIABLE)
     with _only_service(store), prefect_server(store, ui=True, port=port, meanwhile=schedule) as api_url:

@@ -89,10 +89,10 @@ def require_server() -> None:
 
 def _exit_if_lost(server: subprocess.Popen[bytes], is_over: threading.Event, store: Store) -> None:
     """Unwinding would take minutes of Prefect's retries. The store and our children are safe from a kill."""
-    from cuda_triage.flows.runtime.notify import notify_failure  # Too slow an import for --help.
-
     server.wait()
     if not is_over.is_set():
+        from cuda_triage.flows.runtime.notify import notify_failure  # Too slow an import for --help.
+
         message = f"The private Prefect server has died: see {store.prefect_home / 'server.log'}. Start again."
         try:
             notify_failure(message, run_id=None, data=store.root)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import IO
 
 from cuda_triage.schemas.faults import UsageError
 
@@ -19,7 +19,7 @@ _NOT_TEXT = {
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])")
 
 
-def log_pieces(log: BinaryIO, source: str) -> Iterator[str]:
+def log_pieces(log: IO[bytes], source: str) -> Iterator[str]:
     """A log of ordinary size comes whole. A piece of a longer one ends with a line, unless that is endless."""
     content, is_blank = log.read(FIRST_PIECE_BYTES), True
     for starts, problem in _NOT_TEXT.items():

@@ -21,6 +21,7 @@ from cuda_triage.flows.extract.forum.summary import CrawlSummary
 from cuda_triage.flows.extract.hub import download_dataset
 from cuda_triage.flows.runtime import ending
 from cuda_triage.flows.runtime.gate import judge
+from cuda_triage.flows.runtime.leftovers import judge_leftovers
 from cuda_triage.flows.runtime.run import Run, current_run
 from cuda_triage.schemas.faults import UsageError
 from cuda_triage.warehouse.build import Build
@@ -29,7 +30,6 @@ from cuda_triage.warehouse.load import publish as publication
 from cuda_triage.warehouse.load.generation import plan_build
 from cuda_triage.warehouse.load.tables import load_tables
 from cuda_triage.warehouse.raw import archive as raw_archive
-from cuda_triage.warehouse.raw.history import Standing
 from cuda_triage.warehouse.raw.journal import Forgot
 from cuda_triage.warehouse.triage.batches import label_topics
 from cuda_triage.warehouse.validate.archived import join_ledgers, validate_archived
@@ -61,7 +61,7 @@ class Candidate(Struct):
     build: Build
 
 
-@task(persist_result=False)
+@task(task_run_name="withdraw", persist_result=False)
 def withdraw(run_id: str) -> Forgot:
     with _stage("withdraw") as run:
         run.history.require_forgettable(run_id)
@@ -70,10 +70,11 @@ def withdraw(run_id: str) -> Forgot:
         return entry
 
 
-@task(name="verify-archive", persist_result=False)
+@task(name="verify-archive", task_run_name="verify-archive", persist_result=False)
 def verify_archive() -> Archived:
     with _stage("verify-archive") as run:
         _log(f"Files of the archive that match their checksums: {raw_archive.verify(run.store, run.history):,}.")
+        judge_leftovers(run)
         return Archived()
 
 
@@ -81,7 +82,13 @@ def _may_pass(_task: Any, _task_run: Any, state: State[Any]) -> bool:
     return not isinstance(state.data, UsageError)
 
 
-@task(persist_result=False, retries=3, retry_delay_seconds=[2, 10, 30], retry_condition_fn=_may_pass)
+@task(
+    task_run_name="download",
+    persist_result=False,
+    retries=3,
+    retry_delay_seconds=[2, 10, 30],
+    retry_condition_fn=_may_pass,
+)
 def download(dataset: str) -> FileSource:
     with _stage("download") as run:
         return FileSource(dataset, str(download_dataset(dataset, run.store.downloads)))
@@ -90,13 +97,13 @@ def download(dataset: str) -> FileSource:
 @task(name="extract", task_run_name="extract {sources[0].label}", persist_result=False)
 def extract_files(sources: list[FileSource], request: Request) -> Staged:
     with _stage("extract") as run:
-        staged = FileIntake(run, request.captured_at).stage(sources)
+        staged = FileIntake(run, request.captured_at, request.accept).stage(sources)
         records = sum(tally.input.records for tally in staged.tallies.values())
         _log(f"New files: {len(staged.tallies):,}. Records: {records:,}. Known files: {staged.repeated_files:,}.")
         return staged
 
 
-@task(persist_result=False)
+@task(task_run_name="archive", persist_result=False)
 def archive(staged: list[Staged], request: Request) -> Archived:
     """Sources are judged together, so that none joins the archive if another is refused."""
     with _stage("archive") as run:
@@ -118,7 +125,7 @@ def extract_forum(forum: str, request: Request, archived: Archived) -> CrawlSumm
         return crawled
 
 
-@task(persist_result=False)
+@task(task_run_name="plan", persist_result=False)
 def plan(rules: Path | None) -> Build:
     with _stage("plan") as run:
         build = plan_build(run.store, run.history, run.work, rules, from_scratch=run.command == "rebuild")
@@ -127,26 +134,28 @@ def plan(rules: Path | None) -> Build:
         return build
 
 
-@task(persist_result=False)
+@task(task_run_name="validate", persist_result=False)
 def validate(build: Build, archived: Archived) -> Validated:
     with _stage("derive") as run:  # Its name in `stage_seconds`, which is public.
         covered = {*archived.input_ids, *(build.previous.recipe.inputs if build.previous else ())}
         remaining = {id_: entry for id_, entry in run.history.active_inputs().items() if id_ not in covered}
-        ledgers = validate_archived(build, raw_archive.select(run.store, run.history, remaining), run.workers)
+        selections = raw_archive.select(run.store, run.history, remaining)
+        ledgers = validate_archived(build, selections, archived.ledgers, run.workers)
         _log(f"Inputs validated from the archive: {len(remaining):,}. On arrival: {len(archived.input_ids):,}.")
-        return Validated(build, archived.ledgers + ledgers)
+        return Validated(build, ledgers)
 
 
-@task(persist_result=False)
+@task(task_run_name="merge", persist_result=False)
 def merge(validated: Validated) -> MergePlan:
-    with _stage("merge"):
+    with _stage("merge") as run:
         join_ledgers(validated.build, validated.new_ledgers)
-        batches = plan_merges(validated.build, validated.new_ledgers)
+        batches, warnings = plan_merges(validated.build, validated.new_ledgers)
+        run.summary.warnings += warnings
         _log(f"Batches of new or changed topics: {len(batches):,}.")
         return MergePlan(validated.build, batches)
 
 
-@task(persist_result=False)
+@task(task_run_name="flatten", persist_result=False)
 def flatten(merges: MergePlan) -> Flattened:
     with _stage("flatten") as run:
         parts, run.summary.topics_flattened = flatten_batches(merges.build, merges.batches, run.workers)
@@ -154,7 +163,7 @@ def flatten(merges: MergePlan) -> Flattened:
         return Flattened(merges.build, parts)
 
 
-@task(persist_result=False)
+@task(task_run_name="label", persist_result=False)
 def label(flattened: Flattened) -> Labelled:
     with _stage("label") as run:
         topics = label_topics(flattened.build, flattened.new_parts, run.workers)
@@ -162,21 +171,20 @@ def label(flattened: Flattened) -> Labelled:
         return Labelled(topics)
 
 
-@task(persist_result=False)
+@task(task_run_name="load", persist_result=False)
 def load(flattened: Flattened, labelled: Labelled) -> Candidate:
     with _stage("load") as run:
         run.workers.stop()  # Their work is done, and DuckDB can use their memory.
         run.workers.show("Loading DuckDB", 0, None)
-        history, summary = run.history, run.summary
-        judged = history.active_inputs() if run.command == "rebuild" else history.with_standing(Standing.PENDING)
+        summary = run.summary
         summary.counts.topics_derived = labelled.topics
-        summary.counts = load_tables(flattened.build, history, run.id, summary.counts, judged)
+        summary.counts = load_tables(flattened.build, run.history, run.id, summary.counts, run.judged_inputs())
         add_views(flattened.build.database)
         _log(" ".join([*summary.accounts(), summary.size()]))
         return Candidate(flattened.build)
 
 
-@task(persist_result=False)
+@task(task_run_name="report", persist_result=False)
 def report(candidate: Candidate) -> Path:
     with _stage("report") as run:
         from cuda_triage.warehouse.answers.report import write_resolution_report  # Its charts are slow to import.
@@ -187,7 +195,7 @@ def report(candidate: Candidate) -> Path:
         return page
 
 
-@task(persist_result=False)
+@task(task_run_name="check", persist_result=False)
 def check(candidate: Candidate, accept_rejections: bool) -> QualityResult:
     with _stage("check") as run:
         build = candidate.build
@@ -198,11 +206,11 @@ def check(candidate: Candidate, accept_rejections: bool) -> QualityResult:
         create_markdown_artifact(result.markdown(), key="cuda-triage-quality")
         write_quality_report(result, build.database, run.store.reports if result.is_blocked else build.folder)
         if result.is_blocked:
-            raise ending.blocked_by_gate(run, result.headline())
+            raise ending.blocked_by_gate(run, result)
         return result
 
 
-@task(persist_result=False)
+@task(task_run_name="publish", persist_result=False)
 def publish(candidate: Candidate, passed: QualityResult, page: Path) -> None:
     with _stage("publish") as run:
         publication.publish(run.store, candidate.build, run.id)
@@ -210,7 +218,7 @@ def publish(candidate: Candidate, passed: QualityResult, page: Path) -> None:
         _log(f"Published {run.store.warehouse} and {page.name}, after {len(passed.checks)} checks.")
 
 
-@task(name="keep-published", persist_result=False)
+@task(name="keep-published", task_run_name="keep-published", persist_result=False)
 def keep_published(build: Build, archived: Archived) -> None:
     with _stage("keep-published") as run:
         ending.unchanged(run, archived.blocked_input_ids)

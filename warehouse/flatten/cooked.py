@@ -162,9 +162,8 @@ class _Reader:
     def _read_aside(self, node: LexborNode, depth: int) -> None:
         classes = _classes(node)
         self._end_line()
-        attributes = node.attributes
-        # A plain [quote] names no post, and is as likely to hold the author's own error as any blockquote.
-        if "quote" in classes and any(attributes.get(f"data-{name}") for name in ("username", "post", "topic")):
+        if "quote" in classes and _names_its_source(node):
+            attributes = node.attributes
             quoted = node.css_first("blockquote")
             self.body.quotes.append(
                 Quote(
@@ -207,6 +206,12 @@ def _text_of(node: LexborNode, depth: int) -> str:
     reader = _Reader(Body())
     reader.read_children(node, depth + 1)
     return "".join(reader.text)
+
+
+def _names_its_source(quote: LexborNode) -> bool:
+    """A plain [quote] does not, and is read as a bare blockquote. Older servers name the author in a title only."""
+    is_titled = any("title" in _classes(child) for child in quote.iter())
+    return is_titled or any(quote.attrs.get(f"data-{name}") for name in ("username", "post", "topic"))
 
 
 def _classes(node: LexborNode) -> list[str]:

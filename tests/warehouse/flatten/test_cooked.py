@@ -78,3 +78,8 @@ def test_a_plain_quote_is_a_bare_blockquote():
 def test_plain_paragraphs_read_as_the_parser_reads_them():
     plain = "<p> One > two<br>\n three </p>\n<p>\tFour</p>"
     assert read_cooked(plain) == read_cooked(f"<div>{plain}</div>")
+
+
+def test_a_quote_that_names_its_author_in_its_title_alone_is_not_the_posters():
+    body = read_cooked('<aside class="quote">\n<div class="title">ann:</div><blockquote>Fixed</blockquote></aside>')
+    assert (body.text, [quote.text for quote in body.quotes]) == ("", ["Fixed"])

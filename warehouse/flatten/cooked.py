@@ -14,6 +14,7 @@ _NEVER_TEXT = frozenset(["script", "style", "svg", "iframe", "template", "video"
 _STRUCK_OUT = frozenset(["s", "del", "strike"])
 _UNNAMED_LANGUAGES = frozenset(["auto", "plaintext", "nohighlight", "text"])
 _VOID = frozenset(["br", "img", "hr", "input", "col", "source", "wbr"])
+_PLAIN_PARAGRAPHS = re.compile(r"(?:<p>[^<&\r\n\0]++(?:<br>\n[^<&\r\n\0]++)*+</p>(?:\n|\Z))++")
 _TAG_START = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*)[^<>]*>?")
 
 
@@ -47,6 +48,9 @@ class Body(msgspec.Struct, omit_defaults=True, gc=False):
 
 
 def read_cooked(cooked: str) -> Body:
+    if _PLAIN_PARAGRAPHS.fullmatch(cooked):  # Many posts are no more than this, and need no parser.
+        text = cooked.replace("<p>", "").replace("</p>", "").replace("<br>", "").strip()
+        return Body(text, text)
     body = Body()
     root = LexborHTMLParser(_limit_depth(cooked)).body if cooked else None
     if root is not None:
@@ -158,7 +162,7 @@ class _Reader:
     def _read_aside(self, node: LexborNode, depth: int) -> None:
         classes = _classes(node)
         self._end_line()
-        if "quote" in classes:
+        if "quote" in classes and _names_its_source(node):
             attributes = node.attributes
             quoted = node.css_first("blockquote")
             self.body.quotes.append(
@@ -202,6 +206,12 @@ def _text_of(node: LexborNode, depth: int) -> str:
     reader = _Reader(Body())
     reader.read_children(node, depth + 1)
     return "".join(reader.text)
+
+
+def _names_its_source(quote: LexborNode) -> bool:
+    """A plain [quote] does not, and is read as a bare blockquote. Older servers name the author in a title only."""
+    is_titled = any("title" in _classes(child) for child in quote.iter())
+    return is_titled or any(quote.attrs.get(f"data-{name}") for name in ("username", "post", "topic"))
 
 
 def _classes(node: LexborNode) -> list[str]:

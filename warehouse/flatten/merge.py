@@ -17,6 +17,7 @@ class MergedTopic(msgspec.Struct, kw_only=True, gc=False):
     posts: list[Post]
     """In order of post number."""
     fetched_at: datetime | None
+    dated_at: datetime
     accepted_post_numbers: list[int]
     """The topic's own choice comes first."""
     posts_expected: int | None
@@ -32,6 +33,7 @@ def merge(records: Sequence[TopicRecord], moved_away: Set[int] = frozenset()) ->
     newest_first = [records[index] for index in order]
     kept = _surviving_posts(newest_first, moved_away)
     lead = next((record for record in newest_first if record.snapshot), None)
+    on_answers = next(filter(_tells_of_answers, newest_first), lead)
     posts = [post for post, _ in kept]
     expected = _posts_expected(lead, newest_first, posts, moved_away) if lead else None
     topic = MergedTopic(
@@ -39,11 +41,12 @@ def merge(records: Sequence[TopicRecord], moved_away: Set[int] = frozenset()) ->
         snapshot=lead.snapshot if lead else None,
         posts=posts,
         fetched_at=(lead or newest_first[0]).fetched_at,
-        accepted_post_numbers=_accepted_post_numbers(lead, kept),
+        dated_at=newest_first[0].dated_at,
+        accepted_post_numbers=_accepted_post_numbers(on_answers, kept),
         posts_expected=expected,
         is_complete=bool(posts) and len(posts) == expected,
     )
-    used = {id(lead), *(id(record) for _, record in kept)}
+    used = {id(lead), id(on_answers), *(id(record) for _, record in kept)}
     return topic, [index for index in order if id(records[index]) not in used]
 
 
@@ -99,6 +102,14 @@ def _accepted_post_numbers(lead: TopicRecord | None, kept: Sequence[tuple[Post, 
         elif post.accepted_answer is False and numbers and lead and record.dated_at > lead.dated_at:
             numbers = [number for number in numbers if number != post.post_number]
     return list(dict.fromkeys(numbers))
+
+
+def _tells_of_answers(record: TopicRecord) -> bool:
+    """Discourse's topic export and a query's rows may leave accepted answers out, which withdraws none."""
+    if not record.snapshot:
+        return False
+    is_from_api = record.stream is not None and record.snapshot.posts_count is not None
+    return is_from_api or bool(_named_by(record.snapshot)) or record.posts[-1].accepted_answer is not None
 
 
 def _named_by(snapshot: Topic) -> list[int]:

@@ -1,6 +1,6 @@
 """The archive as a whole: adding segments, finding an input's records, and checking for damage."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -22,6 +22,7 @@ class Selection:
     size_bytes: int
     captured_at: dict[str, datetime | None]
     """By input id, for each input that is wanted."""
+    is_crawled: bool
 
     def records(self) -> Iterator[StoredRecord]:
         return (record for record in read_segment(self.path) if record.input_id in self.captured_at)
@@ -32,19 +33,28 @@ def select(store: Store, history: History, inputs: Mapping[str, ArchivedInput]) 
     for run_id, segment in history.segments:
         wanted = {id_: inputs[id_].captured_at for id_ in segment.input_ids if id_ in inputs}
         if wanted:
-            selections.append(
-                Selection(segment_path(store.segments, segment.name), run_id, segment.size_bytes, wanted)
+            path, is_crawled = (
+                segment_path(store.segments, segment.name),
+                any(inputs[id_].input.crawled_from for id_ in wanted),
             )
+            selections.append(Selection(path, run_id, segment.size_bytes, wanted, is_crawled))
     return selections
 
 
-def move_in(store: Store, staging: Path, segments: Iterable[Segment]) -> None:
+def move_in(store: Store, staging: Path, segments: Sequence[Segment]) -> None:
     """A segment counts only once the journal names it, so a crash in between does no harm."""
     store.segments.mkdir(exist_ok=True)
     for segment in segments:
         segment_path(staging, segment.name).replace(segment_path(store.segments, segment.name))
     sync(store.segments)
     sync(store.raw)
+    mark_screened(store, [segment.name for segment in segments])
+
+
+def mark_screened(store: Store, names: Iterable[str]) -> None:
+    """A name that a crash loses costs only a second look at its segment."""
+    with store.screened.open("a") as file:
+        file.writelines(f"{name}\n" for name in names)
 
 
 def verify(store: Store, history: History) -> int:
@@ -55,6 +65,6 @@ def verify(store: Store, history: History) -> int:
         if found != selection.path.stem:
             raise TriageError(
                 f"{selection.path} is {'damaged' if found else 'missing'}. Restore it from a backup, or run "
-                f"`cuda-triage forget {selection.run_id}` and load that run's sources again."
+                f"`cuda-triage forget {selection.run_id}` and load that run's sources again with --accept."
             )
     return len(selections)

@@ -1,19 +1,25 @@
 """The store's format version."""
 
+import re
+
 import msgspec
 
 from cuda_triage.schemas.faults import TriageError, UsageError
 from cuda_triage.warehouse.raw.durable import write_atomically
 from cuda_triage.warehouse.store import Store
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+
+# DuckDB reads what follows `?` as options, and `\` as a separator. It takes only UTF-8.
+_UNUSABLE_IN_PATH = re.compile(r"[?\\\ud800-\udfff]")
 
 
 class _Format(msgspec.Struct):
     format_version: int
 
 
-def require_store(store: Store) -> None:
+def require_store(store: Store) -> int:
+    """Returns its format's version."""
     if not store.format_file.exists():
         raise UsageError(f"No store at {store.root}. Load a source with `cuda-triage run`, or check --data.")
     try:
@@ -25,10 +31,15 @@ def require_store(store: Store) -> None:
             f"{store.root} has format version {version}, and this release reads up to {FORMAT_VERSION}. "
             "Upgrade cuda-triage."
         )
+    return version
 
 
 def ensure_store(store: Store) -> None:
     """Create the store if there is none. It never takes over folders that it would later empty."""
+    if found := _UNUSABLE_IN_PATH.search(path_text := str(store.root.resolve())):
+        raise UsageError(
+            f"DuckDB cannot write under {path_text!a}, for its {found[0]!a}. Choose another --data folder."
+        )
     if store.root.exists() and not store.root.is_dir():
         raise UsageError(f"--data {store.root} is a file, not a folder.")
     if not store.format_file.exists():
@@ -40,5 +51,10 @@ def ensure_store(store: Store) -> None:
                     f"{store.root} is not a store, yet holds {path.name}. Choose another --data folder."
                 )
         store.raw.mkdir(parents=True, exist_ok=True)
-        write_atomically(store.format_file, msgspec.json.encode(_Format(FORMAT_VERSION)) + b"\n")
+        write_format(store)
     require_store(store)
+
+
+def write_format(store: Store) -> None:
+    """Call it before writing anything that a release which knows only an earlier format would misread."""
+    write_atomically(store.format_file, msgspec.json.encode(_Format(FORMAT_VERSION)) + b"\n")

@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import Enum, auto
 
 import msgspec
+from msgspec.structs import replace
 
 from cuda_triage.schemas.faults import UsageError
 from cuda_triage.schemas.tables.operations import RunRow
@@ -35,6 +36,8 @@ class History:
     forum: journal.ForumNamed | None = None
     inputs: dict[str, ArchivedInput] = field(default_factory=dict)
     """By id, without those of forgotten runs."""
+    forgotten: dict[str, str] = field(default_factory=dict)
+    """The inputs of those, each with its run."""
     segments: list[tuple[str, journal.Segment]] = field(default_factory=list)
     """Each with the run that wrote it."""
     gone: list[journal.Gone] = field(default_factory=list)
@@ -54,6 +57,10 @@ class History:
     def blocked_runs(self) -> list[str]:
         return list(dict.fromkeys(archived.run_id for archived in self.with_standing(Standing.BLOCKED).values()))
 
+    def sparing(self, input_ids: Iterable[str]) -> list[journal.Entry]:
+        """A blocked run blocks all pending input. These entries, written after it, exempt some."""
+        return [journal.Accepted(self.inputs[id_].run_id, [id_]) for id_ in sorted(input_ids)]
+
     def require_forgettable(self, run_id: str) -> None:
         if run_id not in self.runs:
             raise UsageError(f"There is no run {run_id}. `cuda-triage status` lists the runs.")
@@ -61,9 +68,10 @@ class History:
             raise UsageError(f"Run {run_id} brought no input, so there is nothing to forget.")
 
 
-def way_out(run_id: str) -> str:
+def left_out(run_id: str) -> str:
     accept = "`cuda-triage run --accept` admits it if it passes the other checks"
-    return f"{accept}, and `cuda-triage forget {run_id}` withdraws it."
+    forget = f"`cuda-triage forget {run_id}` withdraws it"
+    return f"The input of run {run_id} is blocked, and left out: {accept}, and {forget}."
 
 
 def replay(entries: Sequence[journal.Entry]) -> History:
@@ -81,12 +89,27 @@ def replay(entries: Sequence[journal.Entry]) -> History:
         elif entry.run_id not in forgotten and not isinstance(entry, journal.Forgot):
             history.runs_with_input.add(entry.run_id)
             pending += _apply(history, entry)
+        elif isinstance(entry, journal.Archived):
+            history.forgotten.update((input_.input_id, entry.run_id) for input_ in entry.inputs)
+    _inherit(history, entries)
     return history
+
+
+def _inherit(history: History, entries: Sequence[journal.Entry]) -> None:
+    """A file that has grown keeps its start, even if the run that brought that part is forgotten."""
+    heirs = {entry.input.continues: entry for entry in history.active_inputs().values() if entry.input.continues}
+    for entry in [entry for entry in reversed(entries) if heirs and isinstance(entry, journal.Archived)]:
+        for start in entry.inputs:
+            if (heir := heirs.get(id_ := start.input_id)) and id_ not in history.inputs:
+                history.inputs[id_] = ArchivedInput(start, heir.run_id, heir.captured_at, Standing.ADMITTED)
+                heirs[start.continues or id_] = heir
+                segments = [segment for segment in entry.segments if id_ in segment.input_ids]
+                history.segments += [(heir.run_id, replace(segment, input_ids=[id_])) for segment in segments]
 
 
 def finished_run(run: RunRow, entry: journal.Finished) -> RunRow:
     counts = msgspec.structs.asdict(entry.counts)
-    return msgspec.structs.replace(run, finished_at=entry.at, status=entry.status, message=entry.message, **counts)
+    return replace(run, finished_at=entry.at, status=entry.status, message=entry.message, **counts)
 
 
 def _apply(history: History, entry: journal.Entry) -> list[ArchivedInput]:

@@ -66,3 +66,20 @@ def test_a_picture_counts_without_its_caption():
 @pytest.mark.parametrize("depth", [400, 100_000])
 def test_deep_nesting_keeps_the_text(tag, depth):
     assert read_cooked(f"<{tag}>" * depth + "deep").text == "deep"
+
+
+def test_a_plain_quote_is_a_bare_blockquote():
+    inner = "<blockquote>\n<p>CUDA error</p>\n</blockquote>"
+    body = read_cooked(f'<p>I get:</p>\n<aside class="quote no-group">\n{inner}\n</aside>')
+    assert body == read_cooked(f"<p>I get:</p>\n{inner}")
+    assert (body.blockquotes, body.quotes) == (["CUDA error"], [])
+
+
+def test_plain_paragraphs_read_as_the_parser_reads_them():
+    plain = "<p> One > two<br>\n three </p>\n<p>\tFour</p>"
+    assert read_cooked(plain) == read_cooked(f"<div>{plain}</div>")
+
+
+def test_a_quote_that_names_its_author_in_its_title_alone_is_not_the_posters():
+    body = read_cooked('<aside class="quote">\n<div class="title">ann:</div><blockquote>Fixed</blockquote></aside>')
+    assert (body.text, [quote.text for quote in body.quotes]) == ("", ["Fixed"])

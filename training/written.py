@@ -7,6 +7,7 @@ import random
 import tomllib
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from cuda_triage.warehouse.flatten.cooked import Body
@@ -37,6 +38,11 @@ _PLOTS = (
     ("answered", "ann:stated asker:self_solved asker:fails"),
     ("answered", "ann:asks asker:other bob:stated"),
 )
+# What an asker may add to the question itself, and the outcome if nobody replies.
+_AFTERTHOUGHTS = {"edit_solved": "self_solved", "still_asks": "unanswered"}
+
+
+_Made = tuple[list[tuple[str, str]], Label]
 
 
 class _Text(NamedTuple):
@@ -61,38 +67,66 @@ def single_replies() -> Iterator[Case]:
 
 
 def composed_threads() -> Iterator[Case]:
-    draw, fixes = random.Random(SEED), written_fixes()
-    del fixes["none"]
-    texts = {
-        (entry["by_asker"], entry.get("id", entry.get("outcome", entry["role"]))): [
-            _Text(text, entry["role"]) for text in entry["texts"].strip().splitlines()
-        ]
-        for entry in _replies()
-    }
-    sentences = [(fix, text) for fix, entry in fixes.items() for text in entry["stated"].strip().splitlines()]
-    texts[False, "stated"] = [_Text(text, "suggests", fix) for fix, text in sentences if text[0].isupper()]
-    attempts = [(fix, text) for fix, entry in fixes.items() for text in entry["in_vain"].strip().splitlines()]
-    for number, (outcome, plot) in enumerate(_PLOTS * _THREADS_A_PLOT, 1):
-        steps = [step.partition(":")[::2] for step in plot.split()]
-        said = [draw.choice(texts[writer == _ASKER, what.rstrip("*")]) for writer, what in steps]
-        solution = next((place for place, (_, what) in enumerate(steps) if what.endswith("*")), None)
-        tried = draw.sample(attempts, draw.randrange(3))
-        question = " ".join(["I get this error when I train.", *(text for _, text in tried), "What can I do?"])
-        thread = _thread(-number, [(_ASKER, question), *((w, s.text) for (w, _), s in zip(steps, said, strict=True))])
-        if solution is not None and "ann:stated" in plot and "bob:stated" in plot:
-            next(post for post in thread.posts[solution + 1 :] if post.is_by_asker).reply_to = solution + 2
-        refused = [a.fix for a, b in zip(said, said[1:], strict=False) if a.fix and b.role == "fails"]
-        worked = None if solution is None else said[solution].fix
+    writer = _Writer()
+    made = [*map(writer.plotted, _PLOTS * _THREADS_A_PLOT), *writer.two_ideas(), *writer.afterthoughts()]
+    for number, (posts, label) in enumerate(made, 1):
+        label.topic_id = -number
+        thread = _thread(-number, posts)
+        if len({name for name, _ in posts}) > 2 and label.outcome == "confirmed":  # Say which helper is meant.
+            (solution,) = label.solution_posts
+            next(post for post in thread.posts[solution:] if post.is_by_asker).reply_to = solution
+        yield Case(thread, label)
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self._draw, fixes = random.Random(SEED), written_fixes()
+        del fixes["none"]
+        self._texts = {
+            (entry["by_asker"], entry.get("id", entry.get("outcome", entry["role"]))): [
+                _Text(text, entry["role"]) for text in entry["texts"].strip().splitlines()
+            ]
+            for entry in _replies()
+        }
+        stated, self._attempts = (
+            [_Text(text, role, fix) for fix, entry in fixes.items() for text in entry[key].strip().splitlines()]
+            for key, role in (("stated", "suggests"), ("in_vain", "fails"))
+        )
+        self._texts[False, "stated"] = self._ideas = [idea for idea in stated if idea.text[0].isupper()]
+
+    def plotted(self, plot: tuple[str, str]) -> _Made:
+        outcome, steps = plot[0], [step.partition(":")[::2] for step in plot[1].split()]
+        said = [self._draw.choice(self._texts[name == _ASKER, what.rstrip("*")]) for name, what in steps]
+        solutions = [place for place, (_, what) in enumerate(steps) if what.endswith("*")]
+        tried = self._draw.sample(self._attempts, self._draw.randrange(3))
+        question = " ".join(["I get this error when I train.", *(attempt.text for attempt in tried), "What can I do?"])
+        refused = [idea for idea, answer in pairwise(said) if answer.role == "fails"]
         label = Label(
-            topic_id=thread.topic_id,
             set="composed",
             outcome=outcome,
-            roles={place: text.role for place, text in enumerate(said, 2)},
-            solution_posts=[] if solution is None else [solution + 2],
-            fixes=[worked] if worked else None,
-            failed_fixes=[fix for fix, _ in tried] + refused,
+            roles={number: text.role for number, text in enumerate(said, 2)},
+            solution_posts=[place + 2 for place in solutions],
+            fixes=[fix for place in solutions if (fix := said[place].fix)] or None,
+            failed_fixes=[text.fix for text in tried + refused if text.fix],
         )
-        yield Case(thread, label)
+        return [(_ASKER, question), *((name, text.text) for (name, _), text in zip(steps, said, strict=True))], label
+
+    def two_ideas(self) -> Iterator[_Made]:
+        """Only the idea that the asker names has failed."""
+        for attempt in self._attempts:
+            named = self._draw.choice([idea for idea in self._ideas if idea.fix == attempt.fix])
+            advice = " ".join(self._draw.sample([named.text, self._draw.choice(self._ideas).text], 2))
+            label = Label(set="composed", outcome="answered", roles={2: "suggests", 3: "fails"})
+            label.failed_fixes = [str(attempt.fix)]
+            yield [(_ASKER, "I get this error."), ("ann", advice), (_ASKER, attempt.text)], label
+
+    def afterthoughts(self) -> Iterator[_Made]:
+        for kind, outcome in _AFTERTHOUGHTS.items():
+            for last in self._texts[True, kind] * 3:
+                opening = self._draw.choice(["Why does it crash?", "It hangs.", self._draw.choice(self._attempts).text])
+                label = Label(set="composed", outcome=outcome, roles={1: last.role})
+                label.solution_posts = [1] if outcome == "self_solved" else []
+                yield [(_ASKER, f"{opening}\n{last.text}")], label
 
 
 def _thread(topic_id: int, posts: Sequence[tuple[str, str]]) -> Thread:

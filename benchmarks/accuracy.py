@@ -43,7 +43,9 @@ def figure(formula: Formula, cases: Sequence[Case]) -> Figure:
 def measures(corpus: Path, scorer: Path, rules: Rulebook) -> Iterator[Measure]:
     labels = [json.loads(line) for line in (corpus / "labels.jsonl").read_bytes().splitlines()]
     held_out = held_out_ids(labels)
-    wanted = {case["topic_id"]: case for case in labels if case["topic_id"] in held_out and not case.get("ambiguous")}
+    wanted = {
+        case["topic_id"]: case for case in labels if case["topic_id"] in held_out and not case.get("ambiguous")
+    }
     found = label_threads([thread for thread in read_threads(corpus) if thread.topic_id in wanted], rules)
     results = scored(found, list(wanted.values()), scorer)
     if odds := [

@@ -31,7 +31,7 @@ from cuda_triage.warehouse.load.generation import plan_build
 from cuda_triage.warehouse.load.tables import load_tables
 from cuda_triage.warehouse.raw import archive as raw_archive
 from cuda_triage.warehouse.raw.journal import Forgot
-from cuda_triage.warehouse.triage.batches import label_topics
+from cuda_triage.warehouse.triage.batches import label_topics, stray_corrections
 from cuda_triage.warehouse.validate.archived import join_ledgers, validate_archived
 from cuda_triage.warehouse.views import add_views
 
@@ -168,6 +168,7 @@ def flatten(merges: MergePlan) -> Flattened:
 def label(flattened: Flattened) -> Labelled:
     with _stage("label") as run:
         topics = label_topics(flattened.build, flattened.new_parts, run.workers)
+        run.summary.warnings += stray_corrections(flattened.build)
         _log(f"Topics labelled: {topics:,}, by rules {flattened.build.recipe.rules_version}.")
         return Labelled(topics)
 

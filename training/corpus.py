@@ -83,7 +83,9 @@ def before_reports(cases: Iterable[Case]) -> Iterator[Case]:
         reports = [number for number, role in (label.roles or {}).items() if role == "works"]
         if label.outcome == "confirmed" and reports:
             posts = [post for post in thread.posts if post.number < min(reports) or not post.is_by_asker]
-            cut = Label(topic_id=label.topic_id, set="cut", source=label.source, solution_posts=label.solution_posts)
+            cut = Label(
+                topic_id=label.topic_id, set="cut", source=label.source, solution_posts=label.solution_posts
+            )
             yield Case(msgspec.structs.replace(thread, posts=posts), cut)
 
 

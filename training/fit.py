@@ -25,7 +25,9 @@ _OWN_SHARE = 0.6
 class Ngrams:
     """The n-grams of sentences as a matrix. Only those of several threads count, so rare names leave no trace."""
 
-    def __init__(self, words: Words, thread_of_sentence: Array, min_threads: int, always: Array | None = None) -> None:
+    def __init__(
+        self, words: Words, thread_of_sentence: Array, min_threads: int, always: Array | None = None
+    ) -> None:
         """`always` marks sentences that we wrote, whose n-grams all count."""
         sentence = np.tile(np.repeat(np.arange(len(words.counts)), words.counts), len(words.buckets))
         bucket = np.concatenate(words.buckets)
@@ -73,7 +75,9 @@ def fit_linear(rows: Any, wanted: Array, groups: Array, weight: Array, scale: Ar
     model = LogisticRegression(C=strength, solver="liblinear", dual=True, tol=0.05, random_state=SEED)
     found = model.fit(sparse.hstack(blocks, "csr"), wanted, weight).coef_[0]
     shared, *own = found[:-1].reshape(3, -1) * scale
-    return Linear(np.stack([shared + _OWN_SHARE * part for part in own], 1), model.intercept_ + np.array([0, found[-1]]))
+    return Linear(
+        np.stack([shared + _OWN_SHARE * part for part in own], 1), model.intercept_ + np.array([0, found[-1]])
+    )
 
 
 def ngram_model(ngrams: Ngrams, models: Sequence[Linear]) -> NgramModel:

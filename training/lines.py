@@ -1,7 +1,6 @@
 """Trains the models that read lines: the kind of fix, how it went, and the excerpt."""
 
 import csv
-import tomllib
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -10,6 +9,9 @@ import numpy as np
 
 from cuda_triage.schemas.tables.errors import FAMILIES
 from cuda_triage.schemas.tables.outcomes import FIXES
+from cuda_triage.warehouse.triage.outcomes.rules import OutcomeRules
+from cuda_triage.warehouse.triage.outcomes.topic import Ending, passages_of, talk_of
+from cuda_triage.warehouse.triage.reader.model import LineModels, ReplyModels
 from cuda_triage.warehouse.triage.reader.network import Network
 from cuda_triage.warehouse.triage.reader.ngrams import Array, NgramModel, Words
 from cuda_triage.warehouse.triage.reader.passages import (
@@ -22,11 +24,8 @@ from cuda_triage.warehouse.triage.reader.passages import (
     weight_as_failed,
     weight_as_worked,
 )
-from cuda_triage.warehouse.triage.reader.sentences import Line, lines
-from cuda_triage.warehouse.triage.outcomes.rules import OutcomeRules
-from cuda_triage.warehouse.triage.outcomes.topic import Ending, passages_of, talk_of
+from cuda_triage.warehouse.triage.reader.sentences import Line
 from cuda_triage.warehouse.triage.reader.verdicts import SOLVED_FROM, Verdict, read_verdicts
-from cuda_triage.warehouse.triage.reader.model import LineModels, ReplyModels
 from training.corpus import DATA, EVERY_FOLD, FOLDS, SOLVED, Case, Label, quotes, source_fold, thread_fold
 from training.fit import Choices, Linear, Ngrams, by_lean, fit_linear, fit_network, ngram_model
 from training.written import written_fixes
@@ -77,7 +76,9 @@ def _passages(cases: Sequence[Case], of_replies: Sequence[ReplyModels], rules: O
     verdicts: dict[int, Verdict] = {}
     for fold in (*range(len(FOLDS)), EVERY_FOLD):
         places = [place for place, case in enumerate(cases) if source_fold(case) == fold and talks[place].posts]
-        verdicts |= zip(places, read_verdicts([talks[p] for p in places], of_replies[fold], rules.signals), strict=True)
+        verdicts |= zip(
+            places, read_verdicts([talks[p] for p in places], of_replies[fold], rules.signals), strict=True
+        )
     for place, case in enumerate(cases):
         verdict, ending = verdicts.get(place, Verdict()), Ending(None, None, False)
         is_solved = case.label.outcome in SOLVED or verdict.probability >= SOLVED_FROM

@@ -1,24 +1,25 @@
 """Trains the models that read replies: their roles, the report of success, the solution and the best post."""
 
-import tomllib
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from cuda_triage.warehouse.flatten.cooked import Body
 from cuda_triage.warehouse.triage.outcomes.rules import OutcomeRules
 from cuda_triage.warehouse.triage.outcomes.topic import talk_of
+from cuda_triage.warehouse.triage.reader.model import ReplyModels
 from cuda_triage.warehouse.triage.reader.network import Network
 from cuda_triage.warehouse.triage.reader.ngrams import Array, NgramModel
-from cuda_triage.warehouse.triage.reader.passages import CONTEXT
-from cuda_triage.warehouse.triage.reader.replies import READINGS, ROLES, Replies, Talk, reply_features, report_features
-from cuda_triage.warehouse.triage.thread import ThreadPost
-from cuda_triage.warehouse.triage.reader.model import LineModels, ReplyModels
-from training.corpus import DATA, FOLDS, SOLVED, Case, Label, before_reports, quotes, source_fold
-from training.written import single_replies
+from cuda_triage.warehouse.triage.reader.replies import (
+    READINGS,
+    ROLES,
+    Replies,
+    reply_features,
+    report_features,
+)
+from training.corpus import FOLDS, SOLVED, Case, Label, before_reports, quotes, source_fold
 from training.fit import Choices, Linear, Ngrams, by_lean, fit_linear, fit_network, ngram_model
+from training.written import single_replies
 
 _MIN_THREADS = 4
 # Written replies are short and hard, and stand for what the real ones lack.
@@ -46,7 +47,9 @@ class Examples:
         self.is_accepted = np.array([post.number == label.accepted_post for post, label in pairs])
         self.has_solved_title = np.array(["solved_title" in talk.traits for talk in talks])[thread]
         post_of = replies.by_post.of_row
-        self.is_quoted = np.array([quotes(s, self.labels[p]) for s, p in zip(replies.sentences, post_of, strict=True)])
+        self.is_quoted = np.array(
+            [quotes(s, self.labels[p]) for s, p in zip(replies.sentences, post_of, strict=True)]
+        )
         topic = np.unique([label.topic_id for label in self.labels], return_inverse=True)[1]
         self.ngrams = Ngrams(replies.words, topic[post_of], _MIN_THREADS, self.set[post_of] == "written")
 
@@ -106,7 +109,10 @@ def fit_replies(examples: Examples, words: Sequence[NgramModel]) -> list[ReplyMo
 
     def networks(wanted: Array, weight: Array, *, or_none: bool, decay: float = 0.01) -> list[Network]:
         weights = [weight * (fold != left_out) * (examples.set != "written") for left_out in range(len(words))]
-        return [fit_network(Choices(features, replies.threads.of_row, wanted, w), or_none=or_none, decay=decay) for w in weights]
+        return [
+            fit_network(Choices(features, replies.threads.of_row, wanted, w), or_none=or_none, decay=decay)
+            for w in weights
+        ]
 
     is_solved = np.isin(outcome, SOLVED)
     is_report = is_solved & np.isin(role, ("works", "")) & (replies.is_askers != (outcome == "community_confirmed"))
@@ -120,5 +126,7 @@ def fit_replies(examples: Examples, words: Sequence[NgramModel]) -> list[ReplyMo
     solutions = networks(is_solution, is_solved * 1.0, or_none=True)
     has_accepted = examples.anywhere(examples.is_accepted)
     is_best = np.where(has_accepted, examples.is_accepted, is_solution)
-    best = networks(is_best, np.where(has_accepted, _ACCEPTED_WEIGHT, examples.anywhere(is_best)), or_none=False, decay=0.04)
+    best = networks(
+        is_best, np.where(has_accepted, _ACCEPTED_WEIGHT, examples.anywhere(is_best)), or_none=False, decay=0.04
+    )
     return list(map(ReplyModels, words, reports, solutions, best))

@@ -31,6 +31,11 @@ def left_out_table(
     whole = [label for label in labels if label["set"] in ("general", "gpu", "accepted")]
     clear = [label for label in labels if label["set"] not in ("general", "gpu") and not label["ambiguous"]]
     measures = [m for m in scored(found, whole, tools / "score_threads.py") if "family" not in m[0]]
-    measures += [(f"{m[0]}, short threads", *m[1:]) for m in scored(found, clear, tools / "score.py") if "fix" in m[0]]
-    rows = [f"| {name} | {formula(rows):.3f} | {len(rows):,} |" for name, formula, rows in measures]
+    measures += [
+        (f"{m[0]}, short threads", *m[1:]) for m in scored(found, clear, tools / "score.py") if "fix" in m[0]
+    ]
+    rows = [
+        f"| {name.replace('hidden tick', 'accepted answer')} | {formula(rows):.3f} | {len(rows):,} |"
+        for name, formula, rows in measures
+    ]
     return "\n".join(["| Measure | Cross-validated | Cases |", "|---|--:|--:|", *rows])

@@ -99,7 +99,9 @@ class _Writer:
         said = [self._draw.choice(self._texts[name == _ASKER, what.rstrip("*")]) for name, what in steps]
         solutions = [place for place, (_, what) in enumerate(steps) if what.endswith("*")]
         tried = self._draw.sample(self._attempts, self._draw.randrange(3))
-        question = " ".join(["I get this error when I train.", *(attempt.text for attempt in tried), "What can I do?"])
+        question = " ".join(
+            ["I get this error when I train.", *(attempt.text for attempt in tried), "What can I do?"]
+        )
         refused = [idea for idea, answer in pairwise(said) if answer.role == "fails"]
         label = Label(
             set="composed",
@@ -109,7 +111,10 @@ class _Writer:
             fixes=[fix for place in solutions if (fix := said[place].fix)] or None,
             failed_fixes=[text.fix for text in tried + refused if text.fix],
         )
-        return [(_ASKER, question), *((name, text.text) for (name, _), text in zip(steps, said, strict=True))], label
+        return [
+            (_ASKER, question),
+            *((name, text.text) for (name, _), text in zip(steps, said, strict=True)),
+        ], label
 
     def two_ideas(self) -> Iterator[_Made]:
         """Only the idea that the asker names has failed."""
@@ -123,7 +128,9 @@ class _Writer:
     def afterthoughts(self) -> Iterator[_Made]:
         for kind, outcome in _AFTERTHOUGHTS.items():
             for last in self._texts[True, kind] * 3:
-                opening = self._draw.choice(["Why does it crash?", "It hangs.", self._draw.choice(self._attempts).text])
+                opening = self._draw.choice(
+                    ["Why does it crash?", "It hangs.", self._draw.choice(self._attempts).text]
+                )
                 label = Label(set="composed", outcome=outcome, roles={1: last.role})
                 label.solution_posts = [1] if outcome == "self_solved" else []
                 yield [(_ASKER, f"{opening}\n{last.text}")], label

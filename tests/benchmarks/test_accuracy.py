@@ -38,7 +38,9 @@ def test_only_clear_held_out_cases_are_scored(shared, tmp_path):
     found = list(measures(tmp_path, shared / "tools" / "score.py", load_rulebook()))
 
     assert len(found) == 1
-    assert "| family F1, error messages | 1.00 (1.00–1.00) | 39 | `messages` |" in markdown_table(Accuracy("", found))
+    assert "| family F1, error messages | 1.00 (1.00–1.00) | 39 | `messages` |" in markdown_table(
+        Accuracy("", found)
+    )
 
 
 def test_only_the_text_between_the_marks_is_replaced(tmp_path):

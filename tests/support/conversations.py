@@ -23,7 +23,7 @@ def asker(html, **fields):
     return say(ASKER, html, **fields)
 
 
-def thread(*replies, question="How do I do this?", title="A question", tick=None, is_complete=True):
+def thread(*replies, question="How do I do this?", title="A question", accepted=None, is_complete=True):
     """Topic 7. `question=None` leaves post 1 out."""
     posts = [
         ThreadPost(
@@ -44,7 +44,7 @@ def thread(*replies, question="How do I do this?", title="A question", tick=None
         for number, (username, html, fields) in enumerate([asker(question), *replies], 1)
         if html is not None
     ]
-    return Thread(topic_id=7, title=title, is_complete=is_complete, accepted_post_number=tick, posts=posts)
+    return Thread(topic_id=7, title=title, is_complete=is_complete, accepted_post_number=accepted, posts=posts)
 
 
 def labels(*replies, rules=None, **about):

@@ -22,6 +22,13 @@ LABEL_PARTS = PartSet(LABEL_TABLES)
 _LABELLED_TOGETHER = 500
 
 
+def stray_corrections(build: Build) -> list[str]:
+    """A warning for corrections of topics that the store lacks."""
+    stored = set[int]().union(*FORUM_PARTS.topics(build.folder).values()) if build.recipe.corrections else set()
+    stray = sorted(build.recipe.corrections.keys() - stored)
+    return [f"The correction of topic {id_} was not applied: that topic is not stored." for id_ in stray]
+
+
 def label_topics(build: Build, flattened_parts: Sequence[str], workers: Workers) -> int:
     """Gives the build its label tables. Returns how many topics were labelled."""
     wanted, previous = FORUM_PARTS.topics(build.folder), build.previous

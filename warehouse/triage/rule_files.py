@@ -2,7 +2,7 @@
 
 import hashlib
 import tomllib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -15,6 +15,11 @@ from cuda_triage.schemas.faults import UsageError
 BUILT_IN_RULES = Path(__file__).parent / "rules"
 
 _CORRECTIONS = ("error_correction", "outcome_correction")
+_SECTIONS = (
+    "error", "error_term", "error_exclusion", "report_cue", "cuda_status", "family", "cause",
+    "environment", "environment_cue", "environment_exclusion",
+    "signal", "hedge", "trait", "ranker_weight", "fix", "diagnostic", "stance", "remedy", "term", *_CORRECTIONS,
+)  # fmt: skip
 
 Entry = TypeVar("Entry")
 
@@ -34,7 +39,6 @@ class RuleFiles:
 
     def __init__(self, user_folder: Path | None = None) -> None:
         self._entries: defaultdict[str, list[tuple[Path, Any]]] = defaultdict(list)
-        self._unread: set[str] = set()
         digest = hashlib.sha256()
         for path in [*sorted(BUILT_IN_RULES.rglob("*.toml")), *_user_files(user_folder)]:
             content = path.read_bytes()
@@ -44,7 +48,6 @@ class RuleFiles:
 
     def section(self, name: str, entry_type: type[Entry]) -> list[Entry]:
         """The section's entries. One that repeats an earlier `id` replaces it."""
-        self._unread.discard(name)
         entries: dict[object, Entry] = {}
         for place, (path, entry) in enumerate(self._entries[name]):
             try:
@@ -68,10 +71,10 @@ class RuleFiles:
                 corrections[entry["topic_id"]] += repr((name, entry))
         return dict(corrections)
 
-    def refuse_unread_sections(self) -> None:
-        """A misspelt section would otherwise be ignored in silence."""
-        for name in sorted(self._unread):
-            raise UsageError(f"{self._entries[name][0][0]}: [[{name}]] is not a kind of rule")
+    def replaced_terms(self) -> list[str]:
+        """The ids that a user's term takes from a built-in one."""
+        ids = Counter((name, entry["id"]) for name in ("term", "error_term") for _, entry in self._entries[name])
+        return [f"[[{name}]] {id_}" for (name, id_), count in ids.items() if count > 1]
 
     def _add(self, path: Path, content: bytes) -> None:
         try:
@@ -79,10 +82,11 @@ class RuleFiles:
         except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
             raise UsageError(f"{path} is not valid TOML: {error}") from None
         for name, entries in sections.items():
+            if name not in _SECTIONS:
+                raise UsageError(f"{path}: [[{name}]] is not a kind of rule")
             if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
                 raise UsageError(f"{path}: write each {name} under [[{name}]], with double brackets")
             self._entries[name] += [(path, entry) for entry in entries]
-            self._unread.add(name)
 
 
 @lru_cache(maxsize=256)

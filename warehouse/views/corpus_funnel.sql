@@ -26,11 +26,11 @@ stages as (
         unnest([null, 'known', 'held', 'held', 'gpu_error']) as out_of,
         unnest([null, known, held, held, gpu_error]) as whole,
         unnest([
-            'Held, or named by a listing, link or suggestion',
+            'Stored, or named by a listing, link or suggestion',
             'In the store',
-            'Held with every post',
+            'Stored with every post',
             'The asker reports a GPU error',
-            'GPU-error topics solved, by a tick or in words'
+            'GPU-error topics solved, by an accepted answer or in words'
         ]) as description
     from counts
 )

@@ -60,7 +60,7 @@ def obstacle(correction: Correction, thread: Thread, is_solved: bool) -> str | N
         return "the topic has an accepted answer"
     wanted = correction.solution_post_number
     if wanted is not None and all(post.number != wanted for post in thread.posts):
-        return f"post {wanted} is not held"
+        return f"post {wanted} is not stored"
     return None
 
 
@@ -70,7 +70,7 @@ def corrected_fixes(
     """The rows of a solved topic, with exactly the correction's fixes as those that worked."""
     if correction.fixes is None or not thread.posts:
         return found
-    # An accepted post may not be held.
+    # An accepted post may not be stored.
     post_number = next((post.number for post in thread.posts if post.number == solution), thread.posts[0].number)
     rows = {
         (row.post_number, row.fix): msgspec.structs.replace(row, status="suggested")

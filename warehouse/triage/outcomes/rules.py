@@ -48,7 +48,9 @@ class OutcomeRules:
         return self.remedies.find([Line(text, False)], FAMILIES)
 
     def _fires(self, rule: Rule, rules_in: Callable[[str], list[Rule | None]], text: str) -> bool:
-        if any(rule in rules_in(sentence) for sentence in ([text] if isinstance(rule, TraitRule) else sentences(text))):
+        if any(
+            rule in rules_in(sentence) for sentence in ([text] if isinstance(rule, TraitRule) else sentences(text))
+        ):
             return True
         # A hedge or a stance may be meant for what the reader finds, where no pattern marks the words.
         is_context = isinstance(rule, HedgeRule | StanceRule) and any(example in text for example in rule.matches)

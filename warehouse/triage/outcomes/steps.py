@@ -34,11 +34,17 @@ def step_rows(
     return list(fixes.values()), _diagnostic_rows(topic_id, passage, mentions)
 
 
-def _fixes(passage: Passage, findings: Findings, mentions: list[Mention], rules: RemedyRules) -> list[tuple[str, Fix]]:
+def _fixes(
+    passage: Passage, findings: Findings, mentions: list[Mention], rules: RemedyRules
+) -> list[tuple[str, Fix]]:
     def by_rule(*, is_fallback: bool) -> Iterator[tuple[str, Fix]]:
         seeks_facts = _is(passage, "is_asks") or any(isinstance(m.rule, DiagnosticRule) for m in mentions)
         for rule, stance, line in mentions:
-            if isinstance(rule, FixRule) and rule.is_fallback == is_fallback and not (rule.is_guess and seeks_facts):
+            if (
+                isinstance(rule, FixRule)
+                and rule.is_fallback == is_fallback
+                and not (rule.is_guess and seeks_facts)
+            ):
                 status = _status(passage, stance.stance if stance else None, findings.in_vain[line])
                 if status:
                     yield rule.id, Fix(line, rule.fix, status)

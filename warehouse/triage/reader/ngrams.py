@@ -77,7 +77,9 @@ class Words:
         kind, opens = cue[cues], words[cues] == ord("\n")
         sentence, ends = np.cumsum(opens) - 1, np.append(np.flatnonzero(opens)[1:], len(cues)) - 1
         buts, clauses = np.cumsum(kind == _BUT), np.cumsum((kind == _BUT) | (words[cues] == ord(",")))
-        is_asked = (words[self.starts + self.counts - 1] == ord("?"))[sentence] & (clauses == clauses[ends][sentence])
+        is_asked = (words[self.starts + self.counts - 1] == ord("?"))[sentence] & (
+            clauses == clauses[ends][sentence]
+        )
         outer = np.where(is_asked, _ASKED, (buts < buts[ends][sentence]) * _BUT).astype(np.uint8)
         scope = np.repeat(np.where(kind > _BUT, kind.astype(np.uint8), outer), np.diff(cues, append=len(words)))
         scope[cues] = outer

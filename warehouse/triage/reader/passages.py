@@ -137,13 +137,17 @@ def excerpt_shares(lines: Lines, features: Features, network: Network) -> Array:
 
 def weight_as_worked(features: Features, excerpts: Array) -> Array:
     is_ending = np.maximum(features["may_state_fix"], features["report"])
-    weight: Array = is_ending * np.sqrt((excerpts + 0.02) * (features["names_fix"] + 0.1)) * (1 - features["in_vain"])
+    weight: Array = (
+        is_ending * np.sqrt((excerpts + 0.02) * (features["names_fix"] + 0.1)) * (1 - features["in_vain"])
+    )
     return weight
 
 
 def weight_as_failed(features: Features) -> Array:
     """Someone says that it was in vain, or it is advice that the asker answers with a failure."""
-    is_refused = np.maximum(features["next_askers_fails"], features["answered_with_fails"]) * (1 - features["asker"])
+    is_refused = np.maximum(features["next_askers_fails"], features["answered_with_fails"]) * (
+        1 - features["asker"]
+    )
     is_vain = np.maximum(features["in_vain"], np.maximum(is_refused, features["is_fails"]) * features["names_fix"])
     weight: Array = np.sqrt(is_vain * features["names_fix"]) * (1 - features["solution"] * (1 - features["asker"]))
     return weight

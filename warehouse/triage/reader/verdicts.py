@@ -68,7 +68,9 @@ def read_verdicts(talks: Sequence[Talk], models: ReplyModels, overrides: Overrid
     reports = threads.shares(scores, or_none=True)
     features |= report_features(replies, features, reports, sketches)
     ranking = overrides.ranking(features)
-    solutions = features["solution_share"] = threads.shares(models.solution.scores(features) + ranking, or_none=True)
+    solutions = features["solution_share"] = threads.shares(
+        models.solution.scores(features) + ranking, or_none=True
+    )
     best = threads.best(models.best.scores(features) + ranking - 1e6 * features["question"])
     strongest = replies.by_post.best(by_sentence[:, READINGS.index("says_works")])
     is_me_too = ((features["is_me_too"] > _ME_TOO_FROM) & ~is_askers).tolist()

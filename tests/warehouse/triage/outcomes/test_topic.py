@@ -17,9 +17,9 @@ PICTURE = '<img src="/uploads/1.png">'
 @pytest.mark.parametrize(
     ("replies", "about", "expected"),
     [
-        ([FIRST, WORKED], {"tick": 2}, ("accepted", True, 2)),
-        ([FIRST], {"tick": 25, "is_complete": False}, ("accepted", True, 25)),
-        ([FIRST], {"tick": 2, "question": None}, ("accepted", True, 2)),
+        ([FIRST, WORKED], {"accepted": 2}, ("accepted", True, 2)),
+        ([FIRST], {"accepted": 25, "is_complete": False}, ("accepted", True, 25)),
+        ([FIRST], {"accepted": 2, "question": None}, ("accepted", True, 2)),
         ([FIRST, WORKED], {"is_complete": False}, ("confirmed", True, 2)),
         ([FIRST], {"is_complete": False}, ("unknown", None, None)),
         ([FIRST, WORKED], {"question": None, "title": "[solved] Crash"}, ("unknown", None, None)),
@@ -58,9 +58,9 @@ def test_advice_outranks_a_request_for_details():
     assert outcome(say("ben", "Which version is it?"), asker("The latest."), SECOND).best_post_number == 4
 
 
-def test_success_before_the_ticked_post_is_not_its_report():
-    assert outcome(FIRST, WORKED, SECOND, tick=4).success_post_number is None
-    assert outcome(FIRST, WORKED, SECOND, tick=2).success_post_number == 3
+def test_success_before_the_accepted_post_is_not_its_report():
+    assert outcome(FIRST, WORKED, SECOND, accepted=4).success_post_number is None
+    assert outcome(FIRST, WORKED, SECOND, accepted=2).success_post_number == 3
 
 
 def test_me_toos_count_people_other_than_the_asker():
@@ -125,19 +125,19 @@ REPLIES = st.builds(
     replies=st.lists(REPLIES, max_size=6),
     question=st.none() | TEXTS.map(lambda text: text + OUT_OF_MEMORY),
     title=st.sampled_from(["", "[solved] GPU"]),
-    tick=st.none() | st.integers(2, 9),
+    accepted=st.none() | st.integers(2, 9),
     is_complete=st.booleans(),
 )
-def test_labels_never_contradict_each_other(replies, question, title, tick, is_complete):
-    found = labels(*replies, question=question, title=title, tick=tick, is_complete=is_complete)
+def test_labels_never_contradict_each_other(replies, question, title, accepted, is_complete):
+    found = labels(*replies, question=question, title=title, accepted=accepted, is_complete=is_complete)
     row = found.outcome
-    held = set(range(1 if question else 2, len(replies) + 2))
-    assert (row.outcome == "accepted") == (tick is not None)
+    stored = set(range(1 if question else 2, len(replies) + 2))
+    assert (row.outcome == "accepted") == (accepted is not None)
     assert row.is_solved == (None if row.outcome == "unknown" else row.outcome in SOLVED_OUTCOMES)
-    if tick:
-        assert row.solution_post_number == row.best_post_number == tick
+    if accepted:
+        assert row.solution_post_number == row.best_post_number == accepted
     else:
-        assert {row.solution_post_number, row.best_post_number, row.success_post_number} <= held | {None}
+        assert {row.solution_post_number, row.best_post_number, row.success_post_number} <= stored | {None}
         assert bool(row.solution_post_number or row.success_post_number) == bool(row.is_solved)
     assert row.is_solved or all(fix.status != "worked" for fix in found.fixes)
     assert len({(fix.post_number, fix.fix) for fix in found.fixes}) == len(found.fixes)

@@ -87,19 +87,24 @@ def test_a_correction_can_reopen_a_topic(rules_of):
 
 def test_corrected_fixes_are_the_only_ones_that_worked(rules_of):
     rules = rules_of(CORRECTION + "fixes = ['restart']")
-    assert fixes(SMALLER, tick=2, rules=rules) == {(2, "reduce_memory_use", "suggested"), (2, "restart", "worked")}
+    assert fixes(SMALLER, accepted=2, rules=rules) == {
+        (2, "reduce_memory_use", "suggested"),
+        (2, "restart", "worked"),
+    }
 
 
 @pytest.mark.parametrize(
-    ("entry", "tick", "reason"),
+    ("entry", "accepted", "reason"),
     [
         ("outcome = 'answered'", 2, "the topic has an accepted answer"),
-        ("outcome = 'confirmed'\nsolution_post_number = 9", None, "post 9 is not held"),
+        ("outcome = 'confirmed'\nsolution_post_number = 9", None, "post 9 is not stored"),
         ("fixes = ['restart']", None, "the topic is not solved"),
     ],
 )
-def test_a_correction_that_the_thread_rules_out_is_reported_and_not_applied(rules_of, caplog, entry, tick, reason):
-    row = outcome(SMALLER, question=OUT_OF_MEMORY, tick=tick, rules=rules_of(CORRECTION + entry))
-    assert row.outcome == ("accepted" if tick else "answered")
+def test_a_correction_that_the_thread_rules_out_is_reported_and_not_applied(
+    rules_of, caplog, entry, accepted, reason
+):
+    row = outcome(SMALLER, question=OUT_OF_MEMORY, accepted=accepted, rules=rules_of(CORRECTION + entry))
+    assert row.outcome == ("accepted" if accepted else "answered")
     assert row.evidence.endswith(f"(Your correction was not applied: {reason}.)")
     assert reason in caplog.text

@@ -26,8 +26,8 @@ def test_the_askers_answer_sets_the_status(answer, status):
     assert fixes(SMALLER, asker(answer)) == {(2, "reduce_memory_use", status)}
 
 
-def test_a_ticked_fix_worked_and_the_others_were_only_suggested():
-    assert fixes(say("cy", "Restart the kernel."), SMALLER, tick=3) == {
+def test_an_accepted_fix_worked_and_the_others_were_only_suggested():
+    assert fixes(say("cy", "Restart the kernel."), SMALLER, accepted=3) == {
         (2, "restart", "suggested"),
         (3, "reduce_memory_use", "worked"),
     }

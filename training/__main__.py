@@ -15,7 +15,7 @@ from cuda_triage.warehouse.triage.rulebook import load_rulebook
 from training import lines, replies
 from training.corpus import FOLDS, load_cases
 from training.validation import left_out_table
-from training.written import composed_threads
+from training.written import composed_threads, threads_of_two_ideas
 
 
 def main() -> None:
@@ -30,7 +30,7 @@ def main() -> None:
     posts = replies.Examples(cases, rules)
     words = [replies.fit_words(posts, posts.fold != left_out) for left_out in range(len(FOLDS) + 1)]
     of_replies = replies.fit_replies(posts, words)
-    sentences = lines.Examples(cases, of_replies, rules)
+    sentences = lines.Examples([*cases, *threads_of_two_ideas()], of_replies, rules)
     of_lines = lines.fit_lines(sentences, lines.fit_words(sentences))
     Reader(of_replies[-1], of_lines[-1]).save(WEIGHTS)
     table = left_out_table(real, of_replies, of_lines, shared / "tools")

@@ -96,7 +96,7 @@ def source_fold(case: Case) -> int:
 
 
 def thread_fold(case: Case) -> int:
-    """Fixes are labelled in two sources only, and each has kinds that the other lacks. So their folds cut across."""
+    """Fixes are labelled in two sources only, each with kinds that the other lacks, so folds cut across them."""
     return case.thread.topic_id % len(FOLDS) if case.label.set != "composed" else EVERY_FOLD
 
 

@@ -5,7 +5,7 @@ Real threads seldom show a success that is taken back, or advice on memory, labe
 
 import random
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -40,6 +40,7 @@ _PLOTS = (
 )
 # What an asker may add to the question itself, and the outcome if nobody replies.
 _AFTERTHOUGHTS = {"edit_solved": "self_solved", "still_asks": "unanswered"}
+_NAMED_SUCCESS = ("Thanks, {} solved it.", "You were right about {}, it works now.", "It was {}, that worked.")
 
 
 _Made = tuple[list[tuple[str, str]], Label]
@@ -68,7 +69,15 @@ def single_replies() -> Iterator[Case]:
 
 def composed_threads() -> Iterator[Case]:
     writer = _Writer()
-    made = [*map(writer.plotted, _PLOTS * _THREADS_A_PLOT), *writer.two_ideas(), *writer.afterthoughts()]
+    return _cases([*map(writer.plotted, _PLOTS * _THREADS_A_PLOT), *writer.afterthoughts()])
+
+
+def threads_of_two_ideas() -> Iterator[Case]:
+    """These teach only the reading of lines: all have one shape, which would mislead the reading of replies."""
+    return _cases(_Writer().two_ideas())
+
+
+def _cases(made: Iterable[_Made]) -> Iterator[Case]:
     for number, (posts, label) in enumerate(made, 1):
         label.topic_id = -number
         thread = _thread(-number, posts)
@@ -82,6 +91,9 @@ class _Writer:
     def __init__(self) -> None:
         self._draw, fixes = random.Random(SEED), written_fixes()
         del fixes["none"]
+        self._words: dict[str | None, list[str]] = {
+            fix: entry.get("words", "that edit").split(", ") for fix, entry in fixes.items()
+        }
         self._texts = {
             (entry["by_asker"], entry.get("id", entry.get("outcome", entry["role"]))): [
                 _Text(text, entry["role"]) for text in entry["texts"].strip().splitlines()
@@ -117,13 +129,19 @@ class _Writer:
         ], label
 
     def two_ideas(self) -> Iterator[_Made]:
-        """Only the idea that the asker names has failed."""
+        """Only the idea that the asker names has failed, or worked."""
         for attempt in self._attempts:
             named = self._draw.choice([idea for idea in self._ideas if idea.fix == attempt.fix])
             advice = " ".join(self._draw.sample([named.text, self._draw.choice(self._ideas).text], 2))
             label = Label(set="composed", outcome="answered", roles={2: "suggests", 3: "fails"})
             label.failed_fixes = [str(attempt.fix)]
             yield [(_ASKER, "I get this error."), ("ann", advice), (_ASKER, attempt.text)], label
+            label = Label(
+                set="composed", outcome="confirmed", roles={2: "suggests", 3: "works"}, solution_posts=[2]
+            )
+            label.fixes, label.failed_fixes = [str(attempt.fix)], []
+            report = self._draw.choice(_NAMED_SUCCESS).format(self._draw.choice(self._words[attempt.fix]))
+            yield [(_ASKER, "I get this error."), ("ann", advice), (_ASKER, report)], label
 
     def afterthoughts(self) -> Iterator[_Made]:
         for kind, outcome in _AFTERTHOUGHTS.items():

@@ -95,6 +95,12 @@ TOPIC_OUTCOMES = gx.ExpectationSuite("topic_outcomes", [
         description="Times to solution and links to answers come from the posts that an outcome cites.",
         meta={"id": "cited_posts_are_held", "failure": "Outcomes that cite a post that is not stored",
               "show": ["solution_post_number", "best_post_number", "success_post_number"]}),
+    gxe.ExpectColumnValuesToBeBetween(column="solved_probability", min_value=0, max_value=1,
+        description="Expected solved rates add these probabilities up.",
+        meta={"id": "probability_is_in_range", "failure": "Outcomes with a probability outside 0 to 1"}),
+    gxe.ExpectColumnValuesToBeNull(column="solution_excerpt", row_condition=Column("is_solved") != True,
+        description="An excerpt on an unsolved topic would be quoted as what fixed it.",
+        meta={"id": "only_solved_have_excerpts", "failure": "Unsolved topics with an excerpt"}),
     _shows_evidence("Outcomes without a rule or evidence", "outcome"),
 ])
 

@@ -90,10 +90,8 @@ def _summary(topic: Record) -> Iterator[Line]:
         )
         yield f"  {name:<11} {where}", ""
         if name == "solution" and outcome["solution_excerpt"]:
-            yield (
-                f"    {'excerpt':<9} {clip(outcome['solution_excerpt'], 2000)} (post {outcome['excerpt_post_number']})",
-                "",
-            )
+            excerpt = clip(outcome["solution_excerpt"], 2000)
+            yield f"    {'excerpt':<9} {excerpt} (post {outcome['excerpt_post_number']})", ""
     if facts := [fact for column, fact in _FLAGS.items() if outcome[column]]:
         yield f"  {'question':<11} {'; '.join(facts)}", ""
     if outcome["me_too_count"]:

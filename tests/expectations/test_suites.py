@@ -93,6 +93,8 @@ CORRUPTIONS = {
     "topic_outcomes.is_solved_follows_outcome": "update topic_outcomes set is_solved = null where topic_id = 2",
     "topic_outcomes.only_solved_have_solutions": "update topic_outcomes set solution_post_number = 1",
     "topic_outcomes.cited_posts_are_held": "update topic_outcomes set best_post_number = 9 where topic_id = 2",
+    "topic_outcomes.probability_is_in_range": "update topic_outcomes set solved_probability = 1.5",
+    "topic_outcomes.only_solved_have_excerpts": "update topic_outcomes set solution_excerpt = 'Reboot.'",
     "topic_outcomes.shows_evidence": "update topic_outcomes set evidence = ''",
     "users.post_count_matches_posts": "update users set posts = 1 where user_id = 900",
     "users.first_post_precedes_last": "update users set first_posted_at = '2030-01-01'",

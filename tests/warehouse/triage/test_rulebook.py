@@ -72,6 +72,11 @@ def test_a_bad_rule_is_refused_with_its_reason(folder_with, old, new, complaint)
     assert complaint in str(refusal.value)
 
 
+def test_a_log_is_not_read_with_a_misspelt_section(folder_with):
+    with pytest.raises(UsageError, match=r"\[\[errors\]\] is not a kind of rule"):
+        read_log("acme pool main is exhausted", folder_with(OWN_RULE.replace("[[error]]", "[[errors]]")))
+
+
 @pytest.mark.parametrize(
     ("family", "expected"),
     [

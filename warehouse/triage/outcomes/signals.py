@@ -137,7 +137,7 @@ class SignalRules:
 
 
 def _ruling(signals: list[Signal], is_askers: bool, is_hedged: bool) -> Ruling:
-    """A claim that is heavy enough decides, as does a failure that follows every claim. The rest sways the reader."""
+    """A heavy claim decides, as does a failure that follows every claim. The rest sways the reader."""
     claim, is_denied, weights = None, is_hedged, dict[str, int]()
     for signal in signals:
         if signal.kind == "moving_on" and not is_denied:

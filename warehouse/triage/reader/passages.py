@@ -51,10 +51,10 @@ class Lines:
         self.leads_on = np.array([text.endswith(":") for text in texts], bool)
         unknown = [0.0] * len(CONTEXT)
         rows = [
-            (p.thread, bool(p.post.is_by_asker), not p.post.is_reply, p.is_solution, p.is_report, p.may_state_fix)
-            + tuple(p.context or unknown)
+            (p.thread, bool(p.post.is_by_asker), not p.post.is_reply, p.is_solution, p.is_report, p.may_state_fix,
+             *(p.context or unknown))
             for p in passages
-        ]
+        ]  # fmt: skip
         names = ("thread", "asker", "question", "solution", "report", "may_state_fix", *CONTEXT)
         self.of_post = dict(zip(names, np.array(rows, np.float64)[self.posts.of_row].T, strict=True))
 
@@ -93,7 +93,7 @@ def line_features(lines: Lines, odds: Array) -> dict[str, Array]:
 def kind_shares(odds: Array) -> Array:
     """For each line, the probability of each of FIXES, supposing that it names one."""
     kinds = sigmoid(odds[:, len(LINE_READINGS) :])
-    shares: Array = kinds / sum(kinds.T)[:, None]
+    shares: Array = kinds / np.asarray(sum(kinds.T))[:, None]
     return shares
 
 
@@ -115,7 +115,16 @@ def candidates(lines: Lines, features: Features, kinds: Array, weight: Array) ->
     groups = Groups(np.unique(thread * len(FIXES) + kind, return_counts=True)[1])
     strength = kinds[rows, kind] * weight[rows]
     in_thread = np.bincount(thread, strength)[thread]
+    # An asker who names one of several ideas speaks of that one alone.
+    named = (
+        kinds[rows, kind] * (features["names_fix"] * features["asker"] * (1 - features["question"]))[rows]
+    ) ** 0.5
+    most_named = np.zeros(thread.max(initial=0) + 1)
+    np.maximum.at(most_named, thread, named)
+    named = groups.most(named)[groups.of_row] if len(rows) else named
     own = {
+        "named_by_asker": named,
+        "asker_names_another": most_named[thread] - named,
         "kind_share": np.log(kinds[rows, kind]),
         "strength": np.log(strength),
         "share_of_thread": groups.total(strength)[groups.of_row] / in_thread,

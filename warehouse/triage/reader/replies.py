@@ -12,7 +12,7 @@ from cuda_triage.warehouse.triage.reader.sentences import ends
 from cuda_triage.warehouse.triage.thread import ThreadPost
 
 ROLES = ("works", "fails", "me_too", "suggests", "asks", "thanks")
-# What the n-gram models tell of a post: its role, whether it is a solution, and whether a success is the writer's own.
+# What the n-gram models tell of a post: its role, whether it is a solution, and whose a success is.
 READINGS = (*ROLES, "solution", "own_fix", "states_fix", "says_works")
 _COMMON_NGRAMS = 2000
 _SKETCH_BITS = 1024

@@ -76,10 +76,17 @@ def read_verdicts(talks: Sequence[Talk], models: ReplyModels, overrides: Overrid
     is_me_too = ((features["is_me_too"] > _ME_TOO_FROM) & ~is_askers).tolist()
     contexts = np.array([features[name] for name in CONTEXT]).T.tolist()
     shares, verdicts = solutions.tolist(), []
+    offers = (
+        np.where(is_askers, features["is_solution"] * (1 - features["question"]), features["is_suggests"]) > 0.5
+    )
     columns = threads.starts, threads.sizes, threads.total(reports), threads.best(reports), best
-    for start, size, probability, report, best_row in zip(*(column.tolist() for column in columns), strict=True):
+    for talk, start, size, probability, report, best_row in zip(talks, *(c.tolist() for c in columns), strict=True):
         rows, ruling = range(start, start + size), rulings.get(report, Ruling(0))
         solution, is_own_fix = _solution(posts, rows, shares, report, ruling.is_own_fix)
+        if "solved_title" in talk.traits and (probability < SOLVED_FROM or not posts[report].is_by_asker):
+            # The title is the only report, and says nothing of whose idea it was.
+            offer = max((row for row in rows if offers[row]), key=shares.__getitem__, default=None)
+            solution, is_own_fix = (None, True) if offer is None else (posts[offer], bool(is_askers[offer]))
         rival = max((row for row in rows if posts[row] is not solution), key=shares.__getitem__, default=None)
         verdicts.append(
             Verdict(

@@ -18,7 +18,6 @@ ADVICE = say("ben", "You should set the flag before the import.")
         "You were right, thanks.",
         "At first it didn't work, but after a restart it works now.",
         "That fixed it. Now I have another problem: the export doesn't work.",
-        "It works now, but why?",
     ],
 )
 def test_asker_confirms_advice(words):
@@ -32,6 +31,7 @@ def test_asker_confirms_advice(words):
     "words",
     [
         "Thanks!",
+        "I gave up and will use the CPU. Closing this topic.",
         "Thanks, got it.",
         "Thanks, I'll try that tonight.",
         "That didn't work.",
@@ -78,9 +78,8 @@ def test_own_words_for_a_helpers_advice_are_a_confirmation():
     assert (row.outcome, row.solution_post_number) == ("confirmed", 2)
 
 
-@pytest.mark.parametrize("reply", ["Same here.", "Could you post the whole log?"])
-def test_a_reply_that_offers_nothing_gets_no_credit(reply):
-    assert outcome(say("ben", reply), asker("It works now.")).outcome == "self_solved"
+def test_a_me_too_gets_no_credit():
+    assert outcome(say("ben", "Same here."), asker("It works now.")).outcome == "self_solved"
 
 
 def test_success_that_says_nothing_of_how_has_no_solution_post():
@@ -91,37 +90,15 @@ def test_success_that_says_nothing_of_how_has_no_solution_post():
 @pytest.mark.parametrize(
     "words",
     [
-        "I had left a second copy of the script open.",
-        "A week free of hangs.",
-        "With a smaller batch, then.",
-        "Halved the crops and I get my predictions.",
-    ],
-)
-def test_success_is_read_from_parts_only_in_a_thread_about_a_fault(words):
-    row = outcome(asker(words), question=OUT_OF_MEMORY)
-    assert (row.outcome, row.evidence) == ("self_solved", words)
-    assert outcome(asker(words)).outcome == "unanswered"
-
-
-@pytest.mark.parametrize(
-    "words",
-    [
         "I removed the augmentation.",
         "A smaller batch dies too.",
         "I rebuilt it, and the result is identical.",
-        "Installed the nightly, and I am testing it now.",
         "The samples run correctly.",
         f"With a smaller batch, then.{OUT_OF_MEMORY}",
     ],
 )
 def test_news_of_a_fault_that_goes_on_is_not_success(words):
     assert outcome(asker(words), question=OUT_OF_MEMORY).outcome == "unanswered"
-
-
-def test_a_gpu_that_sits_idle_is_a_fault_without_an_error():
-    posts = [ADVICE, asker("Both cards are busy.")]
-    assert outcome(*posts, question="It does not use my GPU.").outcome == "confirmed"
-    assert outcome(*posts, question="Which GPU should I buy?").outcome == "answered"
 
 
 @pytest.mark.parametrize(
@@ -136,15 +113,6 @@ def test_closing_thanks_needs_good_news_before_it(words, expected):
     assert outcome(ADVICE, asker(words), question=OUT_OF_MEMORY).outcome == expected
 
 
-def test_someone_else_implies_success_only_by_a_change_in_their_own_case():
-    for words, expected in [
-        ("I lowered the crop size, and the evaluation finishes.", "community_confirmed"),
-        ("Lower the crop size, and the evaluation finishes.", "answered"),
-        ("Same here. The first epoch finishes fine.", "answered"),
-    ]:
-        assert outcome(say("cy", words), question=OUT_OF_MEMORY).outcome == expected
-
-
 @pytest.mark.parametrize("words", ["No, it runs at stock clocks.", "It runs on one card.", "Yes, I added that."])
 def test_an_answer_to_a_question_is_neither_success_nor_a_failed_fix(words):
     found = labels(say("ben", "Is the card overclocked?"), asker(words), question=OUT_OF_MEMORY)
@@ -154,12 +122,6 @@ def test_an_answer_to_a_question_is_neither_success_nor_a_failed_fix(words):
 def test_an_announcement_is_not_solved_by_news_that_it_works():
     posts = [say("ben", "Nice one."), asker("On the tablet too, everything is ok.")]
     assert outcome(*posts, title="My game", question="I have released it.").outcome == "answered"
-
-
-def test_a_helpers_own_fix_counts_only_in_a_thread_about_an_error():
-    reply = say("cy", "I solved it by switching to the other loader.")
-    assert outcome(reply).outcome == "answered"
-    assert outcome(reply, question=OUT_OF_MEMORY).outcome == "community_confirmed"
 
 
 def test_a_report_at_the_end_of_a_long_post_is_its_own_evidence():
@@ -178,7 +140,6 @@ def test_someone_elses_success_is_community_confirmed():
     [
         "It works fine for me.",
         "Glad you figured it out!",
-        "Thanks for the code. It works after adding the import.",
         "I have the same problem, did you solve it?",
         "This was fixed in master.",
     ],

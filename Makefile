@@ -12,8 +12,9 @@ install: $(READY)
 demo: $(READY)
 	$(BIN)/cuda-triage demo
 
+# The tests start many processes, and each would otherwise compile the package again.
 test: $(READY)
-	$(BIN)/pytest -n 2 --dist loadfile
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 # mypy cannot follow the folder mapping in pyproject.toml, so it reads a tree of links.
 lint: $(READY)

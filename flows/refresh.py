@@ -18,7 +18,8 @@ from cuda_triage.flows.runtime.logs import logging_to_prefect
 from cuda_triage.flows.runtime.run import Run, open_run
 from cuda_triage.flows.runtime.summary import RunSummary
 from cuda_triage.warehouse.store import Store
-from cuda_triage.warehouse.triage.rulebook import load_rulebook, side_effects
+from cuda_triage.warehouse.triage.rule_files import RuleFiles
+from cuda_triage.warehouse.triage.rulebook import load_rulebook
 
 _CRAWL = CrawlOptions()
 
@@ -111,7 +112,7 @@ def _prefect_run(
         ):
             if rules:
                 load_rulebook(Path(rules))  # A mistake in them is named before anything is archived.
-                run.summary.warnings += side_effects(Path(rules))
+                run.summary.warnings += RuleFiles(Path(rules)).side_effects()
             if dask:
                 run.workers = cluster.enter_context(dask_workers(dask, run.store.root, run.workers.show))
             yield run

@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -11,6 +12,8 @@ from cuda_triage.warehouse.store import Store
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 COMMAND = str(Path(sys.executable).with_name("cuda-triage"))
+
+gc.set_threshold(100_000)  # As the command does.
 
 # The tests must not reach the developer's own server, data or webhook.
 for name in [name for name in os.environ if name.startswith(("PREFECT_API_", "CUDA_TRIAGE_"))]:

@@ -1,5 +1,6 @@
 """`prefect server start`, ending when its standard input closes, as it does however the parent dies."""
 
+import gc
 import os
 import runpy
 import signal
@@ -20,6 +21,7 @@ def _stop_with_parent() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=_stop_with_parent, daemon=True).start()
+    gc.set_threshold(100_000)  # It starts sooner.
     host, port = sys.argv[1:]
     sys.argv = ["prefect", "--no-prompt", "server", "start", "--host", host, "--port", port]
     runpy.run_module("prefect", run_name="__main__")

@@ -2,8 +2,8 @@
 
 import hashlib
 import tomllib
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -71,10 +71,21 @@ class RuleFiles:
                 corrections[entry["topic_id"]] += repr((name, entry))
         return dict(corrections)
 
-    def replaced_terms(self) -> list[str]:
-        """The ids that a user's term takes from a built-in one."""
-        ids = Counter((name, entry["id"]) for name in ("term", "error_term") for _, entry in self._entries[name])
-        return [f"[[{name}]] {id_}" for (name, id_), count in ids.items() if count > 1]
+    def side_effects(self) -> Iterator[str]:
+        """A warning for each built-in term that a user's replaces without keeping its pattern."""
+        built_in = [
+            e for entries in self._entries.values() for path, e in entries if BUILT_IN_RULES in path.parents
+        ]
+        for name in ("term", "error_term"):
+            patterns: dict[str, str] = {}
+            for path, term in self._entries[name]:
+                id_ = term["id"]
+                is_lost = patterns.setdefault(id_, term["pattern"]).strip() not in term["pattern"]
+                if is_lost and (users := [entry["id"] for entry in built_in if f"{{{id_}}}" in repr(entry)]):
+                    yield (
+                        f"{path.name}: [[{name}]] {id_} replaces a built-in term, and so changes these rules: "
+                        f"{', '.join(users)}. Give it another id, unless you mean that."
+                    )
 
     def _add(self, path: Path, content: bytes) -> None:
         try:

@@ -51,18 +51,6 @@ def load_rulebook(user_folder: Path | None = None) -> Rulebook:
     return rulebook
 
 
-def side_effects(user_folder: Path) -> list[str]:
-    """A warning, if the user's terms break built-in rules that are made of them."""
-    terms = RuleFiles(user_folder).replaced_terms()
-    examples = load_rulebook(user_folder).examples() if terms else ()
-    if broken := [rule.id for rule, fires in examples if failed_examples(rule, fires)]:
-        return [
-            f"Your {', '.join(terms)} replaces a built-in term, and these rules now fail their examples: "
-            f"{', '.join(broken)}. Give it another id."
-        ]
-    return []
-
-
 @lru_cache(maxsize=2)
 def cached_rulebook(user_folder: Path | None, version: str) -> Rulebook:
     """`version` keeps a process that outlives a run, such as a Dask worker, from using outdated rules."""

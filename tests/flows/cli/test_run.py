@@ -171,7 +171,7 @@ def test_a_mistake_gets_one_line(cli, tmp_path, arguments, message):
 def test_nothing_readable_exits_2(cli, tmp_path):
     result = cli("run", "-", input="<html>", cwd=tmp_path)
     assert result.returncode == 2
-    assert "standard input is an HTML page" in result.stderr.splitlines()[-1]
+    assert "standard input: an HTML page" in result.stderr.splitlines()[-1]
     assert [run["status"] for run in runs(cli, tmp_path / "data")] == ["failed"]
 
 

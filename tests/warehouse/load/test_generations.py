@@ -115,6 +115,13 @@ def test_rules_label_again_from_the_rows_and_a_correction_only_its_own_topic(tmp
     assert all_rows(data) == rows
 
 
+def test_a_correction_of_a_topic_that_is_not_stored_is_named(tmp_path):
+    (tmp_path / "rules").mkdir()
+    (tmp_path / "rules" / "ours.toml").write_text(CORRECTION)
+    summary = load(tmp_path / "data", write_lines(tmp_path / "a", topic(2)), rules=tmp_path / "rules")
+    assert summary.warnings == ["The correction of topic 1 was not applied: that topic is not stored."]
+
+
 @pytest.mark.parametrize(
     ("file", "addition", "flattened_and_labelled"),
     [

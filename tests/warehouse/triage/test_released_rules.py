@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from cuda_triage.warehouse.triage.labels import label_thread
-from cuda_triage.warehouse.triage.rulebook import load_rulebook, side_effects
+from cuda_triage.warehouse.triage.rule_files import RuleFiles
+from cuda_triage.warehouse.triage.rulebook import load_rulebook
 from tests.support.conversations import OUT_OF_MEMORY, asker, built_in_rules, say, thread
 
 FOLDER = Path(__file__).parents[2] / "fixtures" / "rules-format-1"
@@ -69,6 +70,6 @@ def test_a_section_changes_the_labels(rules, section):
 
 def test_a_term_that_breaks_built_in_rules_is_named(tmp_path):
     (tmp_path / "ours.toml").write_text("[[term]]\nid = 'problem'\npattern = 'snag'")
-    [warning] = side_effects(tmp_path)
+    [warning] = RuleFiles(tmp_path).side_effects()
     assert "[[term]] problem" in warning
-    assert side_effects(FOLDER) == []
+    assert list(RuleFiles(FOLDER).side_effects()) == []

@@ -83,7 +83,8 @@ def talk_of(thread: Thread, rules: OutcomeRules) -> Talk:
         in_question.pop("solved_title", None)
         traits = in_question | traits
         own = sentences(question.body.prose) if rules.signals.signals.rules else ()
-        if "own_answer" in traits or any(r.kind == "edit" for text in own for r, _ in rules.signals.matches(text)):
+        may_answer = "own_answer" in traits and not question.body.prose.endswith("?")
+        if may_answer or any(r.kind == "edit" for text in own for r, _ in rules.signals.matches(text)):
             posts.insert(0, question)
     return Talk(question, posts, traits)
 

@@ -1,15 +1,16 @@
-"""Reads a corpus as threads, and scores their labels with the scorers in ../shared/tools."""
+"""Reads a corpus as threads, and scores their labels."""
 
 import gzip
-import runpy
-import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import duckdb
+import msgspec
 
 from cuda_triage.schemas.tables import TABLES
+from cuda_triage.warehouse.answers.evaluation import Figure, evaluate
+from cuda_triage.warehouse.answers.labels_file import Label
 from cuda_triage.warehouse.flatten import rows
 from cuda_triage.warehouse.flatten.cooked import Body, read_cooked
 from cuda_triage.warehouse.flatten.merge import merge
@@ -19,10 +20,6 @@ from cuda_triage.warehouse.triage.thread import Thread, ThreadPost
 from cuda_triage.warehouse.validate.reading import decode, read
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
-
-Case = tuple[int, set[Any], set[Any]]
-"""The scorer's row: a topic, the labels wanted and the labels found."""
-Formula = Callable[[Sequence[Case]], float]
 
 
 def read_threads(corpus: Path) -> Iterator[Thread]:
@@ -53,18 +50,15 @@ def read_threads(corpus: Path) -> Iterator[Thread]:
             )
 
 
-def scored(
-    found: Sequence[Labels], wanted: Sequence[dict[str, Any]], scorer: Path
-) -> list[tuple[str, Formula, Sequence[Case]]]:
-    """Each of the scorer's measures that has any cases."""
+def scored(found: Sequence[Labels], wanted: Sequence[dict[str, Any]]) -> list[Figure]:
+    """As `cuda-triage evaluate` would score them."""
     tables: dict[str, list[Any]] = {
         "topic_outcomes": [labels.outcome for labels in found],
         "error_mentions": [row for labels in found for row in labels.errors],
         "fix_mentions": [row for labels in found for row in labels.fixes],
     }
-    sys.path.append(str(scorer.parent))  # One scorer imports the other.
     with duckdb.connect() as connection:
         for name, table in tables.items():
             connection.from_arrow(TABLES[name].to_arrow(table)).create(name)
-        measures = runpy.run_path(str(scorer))["measures"](connection, wanted)
-        return [(name, formula, cases) for name, _, formula, cases in measures if cases]
+        measures = evaluate(connection, msgspec.convert(wanted, list[Label], strict=False)).measures
+    return [msgspec.structs.replace(figure, misses=[]) for figure in measures]  # Nobody may see a held-out miss.

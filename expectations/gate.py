@@ -16,6 +16,7 @@ from great_expectations.data_context.types import base as config
 
 from cuda_triage.expectations.checks import as_check, columns_of, evaluated, id_of, shown_columns, unevaluated
 from cuda_triage.expectations.data_docs import write_data_docs
+from cuda_triage.expectations.own import OWN_PREFIX, own_suites
 from cuda_triage.expectations.parquet_files import measure_parquet
 from cuda_triage.expectations.result import Check, QualityResult
 from cuda_triage.expectations.rows import SUITES, read_examples, read_frame
@@ -52,11 +53,14 @@ def check_warehouse(
         connection.execute(f"set temp_directory = {sql_text(spill)}")
         connection.execute((SUITES / "_setup.sql").read_text(encoding="utf-8"))
         connection.execute("insert into gate values (?, ?)", [now, accept_rejections])
-        for suite in load_suites() if suites is None else suites:
+        if suites is None:
+            suites = [*load_suites(), *own_suites(connection, database.resolve().with_name("rules"))]
+        for suite in suites:
             try:
                 if suite.name == "parquet":
                     measure_parquet(connection, parquet, every_column=is_published)
                 columns = [name for each in suite.expectations for name in columns_of(each, with_condition=True)]
+                columns += [".*"] * suite.name.startswith(OWN_PREFIX)
                 frame = read_frame(connection, suite.name, columns)
                 # Expectations that take `mostly` judge rows, and a Checkpoint is as slow on no rows as on many.
                 if len(frame) or data_docs or not all(hasattr(each, "mostly") for each in suite.expectations):

@@ -44,6 +44,11 @@ def next_steps(result: QualityResult, run: Record | None = None) -> list[str]:
             "Read the reasons in quarantine. If the source is at fault, mend it and run again.",
             "To publish all blocked input without its rejected records: `cuda-triage run --accept`.",
         ]
+    elif all(check.id.startswith("own_") for check in result.failed("block")):
+        steps = [
+            "Your own expectations failed. Mend the data, or change them and give `--rules` again.",
+            "Then `cuda-triage run --accept` tries blocked input again.",
+        ]
     else:
         steps = [
             f"The cause is a damaged file or a bug in cuda-triage. {rebuild}",

@@ -1,17 +1,17 @@
 """What the gate found. It crosses from a worker process, so it is plain data and needs no Great Expectations."""
 
-import re
 from datetime import datetime
 from typing import Literal
 
 import msgspec
+
+from cuda_triage.warehouse.answers.wording import markdown_text
 
 Severity = Literal["block", "warn"]
 Value = bool | int | float | str | datetime | None
 
 REJECTION_RATE = "runs.rejection_rate"
 _FAILURES_IN_HEADLINE = 2
-_MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>&|~!#$@]|(?<=\w)[.:](?=[a-z/])", re.IGNORECASE)
 
 
 class Example(msgspec.Struct, frozen=True):
@@ -94,8 +94,3 @@ class QualityResult(msgspec.Struct, frozen=True, kw_only=True):
     def _findings(self, severity: Severity) -> list[str]:
         """A table that cannot be read fails all of its checks alike: say it once."""
         return list(dict.fromkeys(check.finding or check.id for check in self.failed(severity)))
-
-
-def markdown_text(text: str) -> str:
-    """Character references are text to every Markdown reader, and to one that passes HTML through."""
-    return _MARKDOWN_SYNTAX.sub(lambda match: f"&#{ord(match[0])};", text)

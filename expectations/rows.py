@@ -43,7 +43,7 @@ def read_examples(connection: Connection, suite: str, columns: list[str], row_id
 def _select(suite: str, columns: Iterable[str]) -> str:
     """Those of `columns` that the suite's rows have. Great Expectations reports any other that it needs."""
     file = SUITES / f"{suite}.sql"
-    rows = file.read_text(encoding="utf-8") if file.exists() else f"select rowid as row_id, * from {suite}"
+    rows = file.read_text(encoding="utf-8") if file.exists() else f'select rowid as row_id, * from "{suite}"'
     if suite in TABLES:
         required = [column.name for column in TABLES[suite].columns if not column.nullable]
         cases = " ".join(f"when \"{name}\" is null then '{name}'" for name in required)

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
+import msgspec
 from prefect import flow
 from prefect.artifacts import create_markdown_artifact
 
@@ -15,11 +17,11 @@ from cuda_triage.flows.extract.forum.summary import CrawlSummary
 from cuda_triage.flows.extract.sources import sort_sources, stated_forum, stated_time
 from cuda_triage.flows.runtime.cluster import dask_workers
 from cuda_triage.flows.runtime.logs import logging_to_prefect
+from cuda_triage.flows.runtime.rules import adopt_rules
 from cuda_triage.flows.runtime.run import Run, open_run
 from cuda_triage.flows.runtime.summary import RunSummary
+from cuda_triage.warehouse.raw.journal import Correction
 from cuda_triage.warehouse.store import Store
-from cuda_triage.warehouse.triage.rule_files import RuleFiles
-from cuda_triage.warehouse.triage.rulebook import load_rulebook
 
 _CRAWL = CrawlOptions()
 
@@ -41,9 +43,10 @@ def refresh(
     refresh_share: float = _CRAWL.refresh_share,
     api_key_block: str | None = None,
     accept_deletions: bool = False,
+    no_rules: bool = False,
 ) -> RunSummary:
     """Load files, a forum or a dataset, and publish a checked warehouse."""
-    with _prefect_run("run", sources, data, workers, rules, dask) as run:
+    with _prefect_run("run", sources, data, workers, rules, no_rules, dask) as run:
         crawl = CrawlOptions(
             rate=rate,
             categories=tuple(categories or ()),
@@ -61,31 +64,44 @@ def refresh(
         staged = [tasks.extract_files(group, request, wait_for=[verified]) for group in groups]
         archived = tasks.archive(staged, request, wait_for=[verified])
         crawled = [tasks.extract_forum(url, request, archived) for url in request.sources.forums]
-        _build_and_publish(archived, rules, crawled, accept)
+        _build_and_publish(archived, crawled, accept)
     return run.summary
 
 
 @flow(name="cuda-triage-rebuild", persist_result=False)
-def rebuild(data: str, workers: int | None = None, rules: str | None = None, dask: str | None = None) -> RunSummary:
+def rebuild(
+    data: str, workers: int | None = None, rules: str | None = None, dask: str | None = None, no_rules: bool = False
+) -> RunSummary:
     """Derive everything again from the raw archive."""
-    with _prefect_run("rebuild", [], data, workers, rules, dask) as run:
-        _build_and_publish(tasks.verify_archive(), rules)
+    with _prefect_run("rebuild", [], data, workers, rules, no_rules, dask) as run:
+        _build_and_publish(tasks.verify_archive())
     return run.summary
 
 
 @flow(name="cuda-triage-forget", persist_result=False)
-def forget(run_id: str, data: str, workers: int | None = None, rules: str | None = None) -> RunSummary:
+def forget(
+    run_id: str, data: str, workers: int | None = None, rules: str | None = None, no_rules: bool = False
+) -> RunSummary:
     """Withdraw a run's input, and publish the warehouse without it."""
-    with _prefect_run("forget", [run_id], data, workers, rules, None) as run:
+    with _prefect_run("forget", [run_id], data, workers, rules, no_rules) as run:
         withdrawn = tasks.withdraw(run_id)
-        _build_and_publish(tasks.verify_archive(wait_for=[withdrawn]), rules)
+        _build_and_publish(tasks.verify_archive(wait_for=[withdrawn]))
     return run.summary
 
 
-def _build_and_publish(
-    archived: Archived, rules: str | None, crawled: Sequence[CrawlSummary] = (), accept: bool = False
-) -> None:
-    build = tasks.plan(Path(rules).absolute() if rules else None, wait_for=[archived, *crawled])
+@flow(name="cuda-triage-correct", persist_result=False)
+def correct(
+    corrections: list[dict[str, Any]], undo: list[int], data: str, workers: int | None = None
+) -> RunSummary:
+    """Keep corrections in the journal, and publish them. Only their own topics are labelled again."""
+    with _prefect_run("correct", [], data, workers) as run:
+        taken = tasks.take_corrections(msgspec.convert(corrections, list[Correction]), undo)
+        _build_and_publish(tasks.verify_archive(wait_for=[taken]))
+    return run.summary
+
+
+def _build_and_publish(archived: Archived, crawled: Sequence[CrawlSummary] = (), accept: bool = False) -> None:
+    build = tasks.plan(wait_for=[archived, *crawled])
     if not build.is_needed:
         tasks.keep_published(build, archived)
         return
@@ -101,7 +117,13 @@ def _build_and_publish(
 
 @contextmanager
 def _prefect_run(
-    command: str, sources: Sequence[str], data: str, workers: int | None, rules: str | None, dask: str | None
+    command: str,
+    sources: Sequence[str],
+    data: str,
+    workers: int | None,
+    rules: str | None = None,
+    no_rules: bool = False,
+    dask: str | None = None,
 ) -> Iterator[Run]:
     run = None
     try:
@@ -110,9 +132,7 @@ def _prefect_run(
             open_run(Store(Path(data).absolute()), command, sources, workers) as run,
             ExitStack() as cluster,
         ):
-            if rules:
-                load_rulebook(Path(rules))  # A mistake in them is named before anything is archived.
-                run.summary.warnings += RuleFiles(Path(rules)).side_effects()
+            adopt_rules(run, Path(rules).absolute() if rules else None, no_rules)  # Before anything is archived.
             if dask:
                 run.workers = cluster.enter_context(dask_workers(dask, run.store.root, run.workers.show))
             yield run

@@ -30,7 +30,7 @@ from cuda_triage.warehouse.load import publish as publication
 from cuda_triage.warehouse.load.generation import plan_build
 from cuda_triage.warehouse.load.tables import load_tables
 from cuda_triage.warehouse.raw import archive as raw_archive
-from cuda_triage.warehouse.raw.journal import Forgot
+from cuda_triage.warehouse.raw.journal import Corrected, Correction, Forgot
 from cuda_triage.warehouse.triage.batches import label_topics, stray_corrections
 from cuda_triage.warehouse.validate.archived import join_ledgers, validate_archived
 from cuda_triage.warehouse.views import add_views
@@ -67,6 +67,14 @@ def withdraw(run_id: str) -> Forgot:
         run.history.require_forgettable(run_id)
         run.record(entry := Forgot(run.id, run_id))
         _log(f"Withdrew the input of run {run_id}.")
+        return entry
+
+
+@task(name="take-corrections", task_run_name="take-corrections", persist_result=False)
+def take_corrections(corrections: list[Correction], undo: list[int]) -> Corrected:
+    with _stage("take-corrections") as run:
+        run.propose(entry := Corrected(run.id, corrections, undo))
+        _log(f"Topics corrected: {len(corrections):,}. Corrections undone: {len(undo):,}.")
         return entry
 
 
@@ -127,9 +135,9 @@ def extract_forum(forum: str, request: Request, archived: Archived) -> CrawlSumm
 
 
 @task(task_run_name="plan", persist_result=False)
-def plan(rules: Path | None) -> Build:
+def plan() -> Build:
     with _stage("plan") as run:
-        build = plan_build(run.store, run.history, run.work, rules, from_scratch=run.command == "rebuild")
+        build = plan_build(run.store, run.history, run.work, from_scratch=run.command == "rebuild")
         reused = len(build.previous.recipe.inputs) if build.previous else 0
         _log(f"Inputs: {len(build.recipe.inputs):,}. Already flattened: {reused:,}.")
         return build
@@ -178,12 +186,15 @@ def load(flattened: Flattened, labelled: Labelled) -> Candidate:
     with _stage("load") as run:
         run.workers.stop()  # Their work is done, and DuckDB can use their memory.
         run.workers.show("Loading DuckDB", 0, None)
-        summary = run.summary
+        summary, build = run.summary, flattened.build
         summary.counts.topics_derived = labelled.topics
-        summary.counts = load_tables(flattened.build, run.history, run.id, summary.counts, run.judged_inputs())
-        add_views(flattened.build.database)
+        summary.counts, changes = load_tables(
+            build, run.store.parquet, run.history, run.id, summary.counts, run.judged_inputs()
+        )
+        run.propose(changes)
+        add_views(build.database, build.rules_folder)
         _log(" ".join([*summary.accounts(), summary.size()]))
-        return Candidate(flattened.build)
+        return Candidate(build)
 
 
 @task(task_run_name="report", persist_result=False)
@@ -192,7 +203,8 @@ def report(candidate: Candidate) -> Path:
         from cuda_triage.warehouse.answers.report import write_resolution_report  # Its charts are slow to import.
 
         run.workers.show("Checking quality, and writing the report", 0, None)
-        write_resolution_report(candidate.build.database, page := candidate.build.folder / ending.RESOLUTION_REPORT)
+        page = candidate.build.folder / ending.RESOLUTION_REPORT
+        write_resolution_report(candidate.build.database, page, evaluation=run.history.evaluation)
         _log(f"Wrote the resolution report: {page.stat().st_size:,} bytes.")
         return page
 

@@ -23,7 +23,7 @@ def main() -> None:
     parser.add_argument("--shared", type=Path, default=SHARED)
     shared = parser.parse_args().shared
     if not (shared / "data" / "threads").is_dir():
-        parser.error(f"No labelled threads in {shared}. Name the folder that holds data/ and tools/ with --shared.")
+        parser.error(f"No labelled threads in {shared}. Name the folder that holds data/ with --shared.")
     real = load_cases(shared / "data")
     cases = [*real, *composed_threads()]
     rules = load_rulebook().outcomes
@@ -33,7 +33,7 @@ def main() -> None:
     sentences = lines.Examples([*cases, *threads_of_two_ideas()], of_replies, rules)
     of_lines = lines.fit_lines(sentences, lines.fit_words(sentences))
     Reader(of_replies[-1], of_lines[-1]).save(WEIGHTS)
-    table = left_out_table(real, of_replies, of_lines, shared / "tools")
+    table = left_out_table(real, of_replies, of_lines)
     write_between_marks(ROOT / "docs" / "reader.md", table)
     print(table)
 

@@ -22,6 +22,8 @@ class Recipe(msgspec.Struct, frozen=True):
     label_version: str = ""
     """Of the code and the rules that decide the labels, corrections apart."""
     corrections: dict[int, str] = {}
+    own_files_version: str = ""
+    """Of the user's rules folder, its views and expectations included."""
 
     def extends(self, earlier: "Recipe") -> bool:
         """Whether the forum rows of `earlier` still hold, but for topics that new inputs touch."""

@@ -60,6 +60,12 @@ class Store:
         return self.root / "current"
 
     @property
+    def published_rules(self) -> Path | None:
+        """The user's rules that built the warehouse, if there were any."""
+        folder = self.current.resolve() / "rules"
+        return folder if folder.is_dir() else None
+
+    @property
     def scratch(self) -> Path:
         """Work in progress. Each run empties it."""
         return self.root / ".scratch"

@@ -59,6 +59,17 @@ FIX_MENTIONS = gx.ExpectationSuite("fix_mentions", [
     _shows_evidence("Fix mentions without a rule or evidence"),
 ])
 
+FIX_ACTIONS = gx.ExpectationSuite("fix_actions", [
+    _post_is_stored("Actions in a post that is not stored"),
+    gxe.ExpectColumnValuesToBeInSet(column="status", value_set=outcomes.FIX_STATUSES,
+        description="Actions are tallied as worked, failed or suggested; any other status would go uncounted.",
+        meta={"id": "status_is_known", "failure": "Actions with an unknown status"}),
+    gxe.ExpectColumnValuesToNotBeNull(column="solved_topic_id", row_condition=Column("status") == "worked",
+        description="Lookups recommend what worked, so its topic must be solved.",
+        meta={"id": "worked_means_solved", "failure": "Actions that worked in an unsolved topic"}),
+    _shows_evidence("Actions without a rule or evidence"),
+])
+
 DIAGNOSTIC_MENTIONS = gx.ExpectationSuite("diagnostic_mentions", [
     _post_is_stored("Diagnostic mentions in a post that is not stored"),
     gxe.ExpectColumnValuesToNotBeNull(column="described_diagnostic",

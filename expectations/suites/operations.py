@@ -7,7 +7,7 @@ import great_expectations as gx
 import great_expectations.expectations as gxe
 from great_expectations.expectations.row_conditions import Column
 
-from cuda_triage.schemas.tables.operations import DRIFT_CHANGES, RUN_STATUSES
+from cuda_triage.schemas.tables.operations import DRIFT_CHANGES, RUN_STATUSES, TOPIC_CHANGES
 
 WAREHOUSE = gx.ExpectationSuite("warehouse", [
     gxe.ExpectColumnPairValuesToBeEqual(column_A="topics_archived", column_B="topic_rows",
@@ -121,6 +121,12 @@ RUNS = gx.ExpectationSuite("runs", [
         meta={"id": "other_gpu_share_is_steady",
               "failure": "other_gpu rose from {previous_other_gpu_share:.1%} to {other_gpu_share:.1%} of "
               "GPU-error topics"}),
+])
+
+CHANGES = gx.ExpectationSuite("topic_changes", [
+    gxe.ExpectColumnValuesToBeInSet(column="change", value_set=TOPIC_CHANGES,
+        description="Digests tally changes by kind; any other kind would go uncounted.",
+        meta={"id": "change_is_known", "failure": "Changes to topics of an unknown kind"}),
 ])
 
 SCHEMA_DRIFT = gx.ExpectationSuite("schema_drift", [

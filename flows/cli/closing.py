@@ -25,15 +25,16 @@ def run_flow(
     command: str, subjects: list[str], data: Path, rules: Path | None, as_json: bool, **parameters: Any
 ) -> None:
     from cuda_triage.flows.cli.launch import launch
+    from cuda_triage.flows.runtime.rules import check_rules_folder
     from cuda_triage.flows.runtime.run import BlockedError
     from cuda_triage.warehouse.store import Store
-    from cuda_triage.warehouse.triage.rulebook import load_rulebook
 
     if rules:
-        load_rulebook(rules.absolute())  # A mistake in them is named before the server starts.
+        # A mistake in them is named before the server starts.
+        check_rules_folder(rules.absolute(), parameters.get("no_rules", False))
+        parameters["rules"] = str(rules.absolute())
     try:
-        folder = str(rules.absolute()) if rules else None
-        summary = launch(command, subjects, Store(data.absolute()), rules=folder, **parameters)
+        summary = launch(command, subjects, Store(data.absolute()), **parameters)
     except BlockedError as error:
         if error.summary:
             _print_summary(error.summary, as_json)
@@ -55,7 +56,7 @@ def _print_summary(summary: "RunSummary", as_json: bool) -> None:
 
     headline, style = _HEADLINES[summary.status]
     say(f"{headline} (run {summary.run_id}).", style)
-    for line in (*summary.crawl, *summary.accounts()):
+    for line in (*summary.crawl, *summary.accounts(), *summary.news()):
         say(line)
     for line in _first([f"Skipped {skipped.file}: {skipped.reason}." for skipped in summary.skipped_files]):
         say(line, "dim")

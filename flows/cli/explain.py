@@ -33,14 +33,14 @@ _FLAGS = {
     "has_screenshot_only_error": "its error seems to be only in a picture",
 }
 _ROLES = {"solution_post_number": "solution", "success_post_number": "reports success", "best_post_number": "best"}
-_SET_UP = ("torch_version", "cuda_version", "cudnn_version", "driver_version", "python_version", "gpu_model", "os")
+_SET_UP = (
+    "torch_version", "cuda_version", "cudnn_version", "driver_version", "python_version", "gpu_model", "os",
+    "rocm_version", "gfx_target")  # fmt: skip
 _STATUS_STYLES = {"worked": "green", "failed": "red"}
 
 
 def explain(
-    topic_id: Annotated[
-        int, typer.Argument(metavar="TOPIC_ID", min=0, max=2**63 - 1, help="The number in the topic's address.")
-    ],
+    id_or_address: Annotated[str, typer.Argument(metavar="TOPIC", help="Its id, or its address.")],
     data: Data = DEFAULT_DATA,
     is_full: Annotated[bool, typer.Option("--full", help="Show long posts whole.")] = False,
     as_json: AsJson = False,
@@ -48,7 +48,7 @@ def explain(
     """Show a thread with each of its labels, the rule that gave it and the evidence."""
     from cuda_triage.warehouse.answers.explain import explain_topic
 
-    topic = explain_topic(Store(data).warehouse, topic_id)
+    topic = explain_topic(Store(data).warehouse, id_or_address)
     if as_json:
         print(json.dumps(topic, indent=2))
     else:
@@ -134,6 +134,9 @@ def _labels(post: Record) -> Iterator[Line]:
         yield from _label("set-up", ", ".join(stated), set_up)
     for fix in post["fixes"]:
         yield from _label("fix", f"{fix['fix']}, {fix['status']}", fix, _STATUS_STYLES.get(fix["status"], ""))
+    for action in post["actions"]:
+        tried = f"{action['action']}, {action['status']}"
+        yield from _label("action", tried, action, _STATUS_STYLES.get(action["status"], ""))
     for step in post["diagnostics"]:
         yield from _label("diagnostic", f"{step['diagnostic']}, {step['status']}", step)
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from cuda_triage.flows.cli.closing import run_flow
-from cuda_triage.flows.cli.options import DEFAULT_DATA, AsJson, Data, Rules, WorkerCount
+from cuda_triage.flows.cli.options import DEFAULT_DATA, AsJson, Data, NoRules, Rules, WorkerCount
 from cuda_triage.warehouse.raw.format import require_store
 from cuda_triage.warehouse.raw.history import replay
 from cuda_triage.warehouse.raw.journal import Journal
@@ -18,6 +18,7 @@ def forget(
     run_id: RunId,
     data: Data = DEFAULT_DATA,
     rules: Rules = None,
+    no_rules: NoRules = False,
     workers: WorkerCount = None,
     as_json: AsJson = False,
 ) -> None:
@@ -25,4 +26,4 @@ def forget(
     store = Store(data)
     require_store(store)
     replay(Journal(store).entries).require_forgettable(run_id)
-    run_flow("forget", [run_id], data, rules, as_json, run_id=run_id, workers=workers)
+    run_flow("forget", [run_id], data, rules, as_json, run_id=run_id, no_rules=no_rules, workers=workers)

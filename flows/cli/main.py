@@ -13,8 +13,8 @@ from cuda_triage.schemas.faults import TriageError
 
 # Each is a function of that name in the module of that name.
 _COMMANDS = (
-    "run", "demo", "sql", "lookup", "explain", "report", "export",
-    "check", "status", "rebuild", "forget", "serve", "ui",
+    "run", "demo", "sql", "lookup", "explain", "report", "handbook", "export",
+    "correct", "review", "evaluate", "check", "status", "rebuild", "forget", "serve", "ui",
 )  # fmt: skip
 _INTERRUPTED = 130
 _CLOSED_PIPE = 141

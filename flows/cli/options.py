@@ -14,9 +14,10 @@ Rules = Annotated[
         "--rules",
         envvar="CUDA_TRIAGE_RULES",
         metavar="DIR",
-        help="A folder of your own rules and corrections, added to the built-in ones.",
+        help="A folder of your own rules, views and expectations. The store keeps it for later runs.",
     ),
 ]
+NoRules = Annotated[bool, typer.Option("--no-rules", help="Drop the rules folder that the store keeps.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 Forum = Annotated[
@@ -56,3 +57,14 @@ ApiKeyBlock = Annotated[
     str | None,
     typer.Option("--api-key-block", metavar="NAME", help="Crawl: the Prefect Secret block that holds an API key."),
 ]
+
+ScopeSince = Annotated[
+    str | None, typer.Option("--since", metavar="DATE", help="Only topics asked from this day on.")
+]
+ScopeUntil = Annotated[
+    str | None, typer.Option("--until", metavar="DATE", help="Only topics asked up to this day, included.")
+]
+ScopeCategory = Annotated[
+    str | None, typer.Option("--category", metavar="ID|NAME", help="Only this category and those under it.")
+]
+ScopeTag = Annotated[str | None, typer.Option("--tag", metavar="TAG", help="Only topics with this tag.")]

@@ -38,6 +38,7 @@ def run(
     captured_at: options.CapturedAt = None,
     accept: Accept = False,
     rules: options.Rules = None,
+    no_rules: options.NoRules = False,
     workers: options.WorkerCount = None,
     dask: options.Dask = None,
     rate: options.Rate = CrawlOptions.rate,
@@ -51,7 +52,7 @@ def run(
 ) -> None:
     """Load files, a forum or a dataset, and publish a checked warehouse."""
     if not sources:
-        if not (accept or forum or rules):
+        if not (accept or forum or rules or no_rules):
             raise UsageError("Give a SOURCE: a file, a folder or a forum's URL. `cuda-triage demo` needs none.")
         require_store(Store(data))
     # The flow checks these too. Here a mistake is named at once, and a URL with a password is never recorded.
@@ -71,6 +72,7 @@ def run(
         forum=forum,
         captured_at=captured_at,
         accept=accept,
+        no_rules=no_rules,
         workers=workers,
         dask=dask,
         rate=rate,

@@ -71,9 +71,9 @@ def serve(
         raise UsageError(f"--timezone {timezone} is not a time zone. Write it as Europe/Paris.")
     CrawlOptions(rate, since=stated_time("--since", since), max_topics=max_topics, refresh_share=refresh_share)
     if rules:
-        from cuda_triage.warehouse.triage.rulebook import load_rulebook
+        from cuda_triage.flows.runtime.rules import check_rules_folder
 
-        load_rulebook(rules)
+        check_rules_folder(rules)
     store = Store(data.resolve())
     parameters = {
         "sources": _lasting_sources(sources, is_narrowed=bool(categories or since or max_topics)),

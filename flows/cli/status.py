@@ -60,6 +60,10 @@ def _print_status(found: Status, max_age: str | None) -> None:
     say(f"Last published: {_when(found.published_at)}")
     if found.published_at:
         say(f"Holds:          {found.topics:,} topics, {found.posts:,} posts")
+    if found.rules:
+        say(f"Rules:          kept from {found.rules}: {', '.join(found.rule_files)}")
+    if found.corrections:
+        say(f"Corrections:    {found.corrections:,}, which `cuda-triage correct --list` shows")
     for warning in (*found.warnings, *([SAMPLE_NOTICE] if found.is_sample else [])):
         say(warning, "yellow")
     table = Table("Run", "Command", "Status", box=None, pad_edge=False)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from cuda_triage.expectations.result import QualityResult
+from cuda_triage.flows.runtime.notify import notify_digest
 from cuda_triage.flows.runtime.run import BlockedError, Run
 from cuda_triage.warehouse.load.publish import copy_reports, prune
 from cuda_triage.warehouse.raw.history import Standing, left_out
@@ -15,10 +16,13 @@ def published(run: Run) -> None:
     run.finish("published")
     copy_reports(run.store, *_REPORTS)
     _conclude(run)
+    if run.summary.digest:
+        notify_digest(run.summary.digest, run.store.root)
 
 
 def unchanged(run: Run, blocked_input_ids: Sequence[str]) -> None:
     if blocked_input_ids:
+        run.settle_proposals(keeping_rules=False)
         earlier = run.history.inputs[blocked_input_ids[0]].run_id
         raise BlockedError(f"Nothing new: these files came before. {left_out(earlier)}", run.summary)
     # A run that was killed just after publishing left its reports and its pruning undone.
@@ -34,6 +38,7 @@ def blocked_by_gate(run: Run, result: QualityResult) -> BlockedError:
     run.summary.paths["quality_report"] = str(run.store.reports / _QUALITY_REPORT)
     if not result.is_waivable:  # Any new input may have broken the invariant.
         run.leftovers = set()
+    run.settle_proposals(keeping_rules=result.is_waivable)
     pending = run.history.with_standing(Standing.PENDING)
     run_ids = dict.fromkeys(entry.run_id for id_, entry in pending.items() if id_ not in run.leftovers)
     return BlockedError(" ".join([result.headline(), *map(left_out, run_ids)]), run.summary)

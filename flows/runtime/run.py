@@ -16,7 +16,7 @@ from cuda_triage.flows.runtime.progress import progress_display
 from cuda_triage.flows.runtime.summary import RunSummary
 from cuda_triage.schemas.faults import TriageError
 from cuda_triage.warehouse.raw import journal
-from cuda_triage.warehouse.raw.format import ensure_store
+from cuda_triage.warehouse.raw.format import ensure_store, write_format
 from cuda_triage.warehouse.raw.history import History, Standing, replay
 from cuda_triage.warehouse.raw.journal import storable
 from cuda_triage.warehouse.raw.lock import exclusive_run
@@ -49,18 +49,35 @@ class Run:
         self.leftovers: set[str] = set()
         """Inputs of earlier runs that were cut short."""
         self.task_run_ids: set[str | None] = set()
+        self._proposals: list[journal.Remembered] = []
         self._journal = journal.Journal(store)
         self._history: History | None = None
 
     @property
     def history(self) -> History:
-        self._history = self._history or replay(self._journal.entries)
+        self._history = self._history or replay([*self._journal.entries, *self._proposals])
         return self._history
 
     def record(self, *entries: journal.Entry) -> None:
+        if any(isinstance(entry, journal.Remembered) for entry in entries):
+            write_format(self.store)
         if entries:
             self._journal.append(*entries)
             self._history = None
+
+    def propose(self, entry: journal.Remembered) -> None:
+        """It counts for this run's build, and reaches the journal only if the run succeeds."""
+        self._proposals.append(entry)
+        self._history = None
+
+    def settle_proposals(self, *, keeping_rules: bool) -> None:
+        """For a blocked run. Rules that are not to blame stay, so that `run --accept` has them."""
+        rules = [entry for entry in self._proposals if isinstance(entry, journal.RulesKept)]
+        self._proposals, self._history = [], None
+        if keeping_rules:
+            self.record(*rules)
+        elif rules:
+            self.summary.warnings.append("The store keeps the rules that it had before this run.")
 
     def rescreen_archive(self) -> None:
         if rewritten := rescreen(self.store, self._journal, self.work, self.workers):
@@ -80,7 +97,8 @@ class Run:
     def finish(self, status: str, message: str | None = None) -> None:
         self.summary.status, self.summary.message = status, message and storable(message)
         finished = journal.Finished(self.id, datetime.now(UTC), status, self.summary.message, self.summary.counts)
-        self.record(finished, *self.history.sparing(self.leftovers if status == "blocked" else ()))
+        proposals, self._proposals = self._proposals if status in ("published", "unchanged") else [], []
+        self.record(*proposals, finished, *self.history.sparing(self.leftovers if status == "blocked" else ()))
 
     @property
     def is_under_way(self) -> bool:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import msgspec
 
-from cuda_triage.expectations.result import markdown_text
+from cuda_triage.warehouse.answers.digest import Digest, read_digest
+from cuda_triage.warehouse.answers.wording import markdown_text
 from cuda_triage.warehouse.database import connect_read_only
 from cuda_triage.warehouse.raw.journal import Counts
 
@@ -38,6 +39,7 @@ class RunSummary(msgspec.Struct, kw_only=True):
     crawl: list[str] = []
     quality: str | None = None
     warnings: list[str] = []
+    digest: Digest | None = None
     top_families: list[FamilyRate] = []
     is_sample: bool = False
     paths: dict[str, str] = {}
@@ -49,6 +51,10 @@ class RunSummary(msgspec.Struct, kw_only=True):
                 FamilyRate(*row) for row in db.execute(_TOP_FAMILIES.read_text("utf-8")).fetchall()
             ]
             [(self.is_sample,)] = db.table("snapshot").select("is_sample").fetchall()
+            self.digest = read_digest(db, self.run_id) if self.status == "published" else None
+
+    def news(self) -> list[str]:
+        return self.digest.lines() if self.digest else []
 
     def accounts(self) -> list[str]:
         """What was loaded, skipped and quarantined. These lines hold no forum text."""
@@ -77,7 +83,8 @@ class RunSummary(msgspec.Struct, kw_only=True):
         return f"Warehouse: {_listed(tables, always=tuple(tables))}."
 
     def markdown(self) -> str:
-        points = [*self.crawl, *self.accounts(), *(f"Warning: {line}" for line in self.warnings[:_WARNINGS_SHOWN])]
+        points = [*self.crawl, *self.accounts(), *self.news()]
+        points += [f"Warning: {line}" for line in self.warnings[:_WARNINGS_SHOWN]]
         if len(self.warnings) > _WARNINGS_SHOWN:
             points.append(f"{len(self.warnings) - _WARNINGS_SHOWN:,} more warnings.")
         lines = [f"**Run {self.run_id}: {self.status}**", ""]

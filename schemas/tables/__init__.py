@@ -17,6 +17,7 @@ LABEL_TABLES = (
     Table("error_mentions", errors.ErrorMentionRow, ("topic_id", "post_number", "signature")),
     Table("environments", errors.EnvironmentRow, ("topic_id", "post_number")),
     Table("fix_mentions", outcomes.FixMentionRow, ("topic_id", "post_number", "fix")),
+    Table("fix_actions", outcomes.FixActionRow, ("topic_id", "post_number", "action")),
     Table("diagnostic_mentions", outcomes.DiagnosticMentionRow, ("topic_id", "post_number", "diagnostic")),
 )
 
@@ -30,6 +31,7 @@ _STORE_WIDE_TABLES = (
     Table("quarantine", operations.QuarantineRow, ("input_id", "record_number")),
     Table("inputs", operations.InputRow, ("input_id",)),
     Table("runs", operations.RunRow, ("run_id",)),
+    Table("topic_changes", operations.TopicChangeRow, ("run_id", "topic_id", "change")),
     Table("schema_drift", operations.SchemaDriftRow, ("run_id", "json_path", "change")),
     Table("snapshot", operations.SnapshotRow, ("rules_version",)),
 )

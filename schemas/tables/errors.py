@@ -25,6 +25,7 @@ class ErrorMentionRow(Row, kw_only=True):
     evidence: Annotated[str, "The text that the rule matched."]
     is_main: Annotated[bool, "True on one row of each GPU-error topic: the root cause among the asker's errors."]
     is_paraphrase: Annotated[bool, "Whether the error was told in the author's words rather than pasted."]
+    vendor: Annotated[str | None, "Whose GPU the topic is about: amd or nvidia; NULL if it does not say."] = None
 
 
 class EnvironmentRow(Row, kw_only=True):
@@ -42,6 +43,8 @@ class EnvironmentRow(Row, kw_only=True):
     gpu_model: Annotated[str | None, "GPU model, such as RTX 3090."]
     os: Annotated[str | None, "Operating system."]
     evidence: Annotated[str, "For each value, the rule and the text that it matched."]
+    rocm_version: Annotated[str | None, "ROCm version, such as 6.1."]
+    gfx_target: Annotated[str | None, "The AMD GPU's target, such as gfx1100."]
 
 
 class ErrorFamilyRow(Row, kw_only=True):

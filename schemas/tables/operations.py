@@ -6,6 +6,7 @@ from typing import Annotated
 from cuda_triage.schemas.table import Row
 
 RUN_STATUSES = ("published", "unchanged", "blocked", "failed", "interrupted")
+TOPIC_CHANGES = ("new", "replied", "solved", "relabelled", "gone")
 DRIFT_CHANGES = ("appeared", "vanished", "changed_type")
 
 
@@ -47,7 +48,7 @@ class RunRow(Row, kw_only=True):
     started_at: Annotated[datetime, "When it started."]
     finished_at: Annotated[datetime | None, "When it ended; NULL if it was killed."]
     status: Annotated[str, f"One of: {', '.join(RUN_STATUSES)}."]
-    command: Annotated[str, "run, rebuild or forget."]
+    command: Annotated[str, "run, rebuild, forget or correct."]
     sources: Annotated[str, "What it was asked to load, one source a line."]
     message: Annotated[str | None, "Why it failed or was blocked."]
     is_forgotten: Annotated[bool, "Whether its input has been withdrawn."]
@@ -66,6 +67,18 @@ class RunRow(Row, kw_only=True):
     posts: Annotated[int | None, "Posts in the tables that it built."]
     gpu_error_topics: Annotated[int | None, "Topics there whose asker reports a GPU error."]
     other_gpu_topics: Annotated[int | None, "Of those, topics whose main family is other_gpu."]
+
+
+class TopicChangeRow(Row, kw_only=True):
+    """One row per run, topic and way in which that run changed it. Like runs, it is history."""
+
+    run_id: Annotated[str, "The run that published the change."]
+    topic_id: Annotated[int, "The topic."]
+    change: Annotated[
+        str,
+        "new; replied, if it gained a reply; solved, if a reply, an edit or an accepted answer solved it; "
+        "relabelled, if its family, outcome, solution or fixes changed otherwise; gone, or forgotten.",
+    ]
 
 
 class SchemaDriftRow(Row, kw_only=True):

@@ -6,6 +6,8 @@ from cuda_triage.schemas.table import Row
 
 SOLVED_OUTCOMES = ("accepted", "confirmed", "self_solved", "community_confirmed")
 OUTCOMES = (*SOLVED_OUTCOMES, "unknown", "answered", "unanswered")
+# The other two outcomes, accepted and unknown, are facts about the record and not readings of it.
+CORRECTABLE_OUTCOMES = ("confirmed", "self_solved", "community_confirmed", "answered", "unanswered")
 MAX_EXCERPT = 400
 FIX_STATUSES = ("worked", "failed", "suggested")
 FIXES = (
@@ -53,6 +55,18 @@ class FixMentionRow(Row, kw_only=True):
     status: Annotated[str, "worked, failed or suggested."]
     rule_id: Annotated[str, "The rule that matched, or reader for the learned reader."]
     evidence: Annotated[str, "The passage that names the fix."]
+
+
+class FixActionRow(Row, kw_only=True):
+    """One row per post and concrete action. Actions are strangers' text: read the post before you run one."""
+
+    topic_id: Annotated[int, "The topic."]
+    post_number: Annotated[int, "The post that names the action."]
+    action: Annotated[str, "The action, in one spelling for all: X=1 for any way to set it. Untrusted text."]
+    kind: Annotated[str, "variable, command, package, flag or call."]
+    status: Annotated[str, "worked, failed or suggested."]
+    rule_id: Annotated[str, "The rule that matched."]
+    evidence: Annotated[str, "The line that names it."]
 
 
 class DiagnosticMentionRow(Row, kw_only=True):

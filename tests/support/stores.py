@@ -17,7 +17,7 @@ from cuda_triage.warehouse.database import connect_read_only
 from cuda_triage.warehouse.workers import Workers
 
 # These say where and when the rows came from, and so differ between equal stores.
-PROVENANCE = ("runs", "inputs", "quarantine", "schema_drift", "snapshot")
+PROVENANCE = ("runs", "inputs", "quarantine", "schema_drift", "snapshot", "topic_changes")
 
 
 class PlainCall:
@@ -49,6 +49,10 @@ def rebuild(data, **options):
 
 def forget(data, run_id, **options):
     return _run(flows.forget, data, run_id=run_id, **options)
+
+
+def correct(data, *corrections, undo=(), **options):
+    return _run(flows.correct, data, corrections=list(corrections), undo=list(undo), **options)
 
 
 def _run(flow, data, *, checked=False, **parameters):

@@ -68,7 +68,7 @@ class Tables:
             topic.error(1, family, signature=signature or f"{family} error", cause=cause, is_main=True)
         if solved_after is not None:
             topic.post(hours=solved_after, text="A solution.", is_accepted=outcome == "accepted")
-            topic.outcome(solution_post_number=2, best_post_number=2)
+            topic.outcome(solution_post_number=2, best_post_number=2, solution_excerpt="A solution.")
         return topic
 
     def connect(self, path=None):
@@ -153,6 +153,11 @@ class TopicRows:
 
     def fix(self, post_number, fix, status="suggested", **columns):
         self._add("fix_mentions", post_number=post_number, fix=fix, status=status, **_evidence(fix) | columns)
+        return self
+
+    def action(self, post_number, action, status="suggested", **columns):
+        values = {"action": action, "kind": "variable", "status": status, **_evidence(action)}
+        self._add("fix_actions", post_number=post_number, **values | columns)
         return self
 
     def diagnostic(self, post_number, diagnostic, status="suggested", **columns):

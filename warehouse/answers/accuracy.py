@@ -1,21 +1,17 @@
-"""How accurate the labels are, as benchmarks/accuracy.py last measured them."""
+"""How accurate the built-in rules and reader are, as benchmarks/accuracy.py last measured them."""
 
 from pathlib import Path
 
 import msgspec
 
+from cuda_triage.warehouse.answers.evaluation import Figure
+
 SCORE_FILE = Path(__file__).with_name("accuracy.json")
 
 
-class Figure(msgspec.Struct):
-    value: float
-    low: float
-    high: float
-    cases: int
-
-
 class Measure(msgspec.Struct):
-    name: str
+    threads: str
+    """What kind it was measured on."""
     sets: list[str]
     labelled_by: str
     held_out: Figure

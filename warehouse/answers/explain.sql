@@ -20,6 +20,13 @@ fixes as (
     group by post_number
 ),
 
+actions as (
+    select post_number, list(fix_actions order by action) as actions
+    from fix_actions
+    where topic_id = $topic_id
+    group by post_number
+),
+
 diagnostics as (
     select post_number, list(diagnostic_mentions order by diagnostic) as diagnostics
     from diagnostic_mentions
@@ -44,11 +51,13 @@ labelled_posts as (
         coalesce(errors, []) as errors,
         coalesce(environments, []) as environments,
         coalesce(fixes, []) as fixes,
+        coalesce(actions, []) as actions,
         coalesce(diagnostics, []) as diagnostics
     from posts
     left join errors using (post_number)
     left join set_ups using (post_number)
     left join fixes using (post_number)
+    left join actions using (post_number)
     left join diagnostics using (post_number)
     where topic_id = $topic_id
 )

@@ -1,6 +1,7 @@
 """Self-contained HTML pages in which forum text stays text.
 
-A page extends `base.html`, whose policy lets the browser run no script and fetch nothing.
+A page extends `base.html`, whose policy lets the browser fetch nothing, and run no script but one that the
+page names by its hash.
 Link to anything from the forum with `{{ url | link(title) }}`, never with a bare `href`.
 """
 
@@ -12,10 +13,12 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from cuda_triage.warehouse.answers.wording import clip, counted
+
 MISSING = "–"
 
 _TEMPLATES = Path(__file__).parent / "templates"
-_WEB_ADDRESS = re.compile(r"https?://[^\s/\\?#\x00-\x1f\x7f][^\s\x00-\x1f\x7f]*", re.IGNORECASE)
+WEB_ADDRESS = re.compile(r"https?://[^\s/\\?#\x00-\x1f\x7f][^\s\x00-\x1f\x7f]*", re.IGNORECASE)
 # Controls, lone surrogates (which UTF-8 cannot hold) and the marks that would reorder the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -29,16 +32,23 @@ def environment(*template_folders: Path) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters.update(link=link, number=number, percent=percent, day=day)
+    pages.filters.update(
+        link=link, number=number, percent=percent, day=day, clip=clip, counted=counted, with_code=with_code
+    )
     return pages
 
 
 def link(url: str | None, text: object = None) -> Markup:
     """A live link if the address is http(s), and otherwise just the text."""
     label = (url or "") if text is None else text
-    if url and _WEB_ADDRESS.fullmatch(url):
+    if url and WEB_ADDRESS.fullmatch(url):
         return Markup('<a href="{}" rel="noopener noreferrer">{}</a>').format(url, label)
     return Markup.escape(label)
+
+
+def with_code(text: str) -> Markup:
+    """The rules' explanations mark code with backticks."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(Markup.escape(text))))
 
 
 def number(value: float | None) -> str:

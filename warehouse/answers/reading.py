@@ -27,8 +27,8 @@ def open_warehouse(database: Path) -> Iterator[Connection]:
             ) from None
 
 
-def records(connection: Connection, query: str) -> list[Record]:
-    cursor = connection.execute(query)
+def records(connection: Connection, query: str, parameters: Record | None = None) -> list[Record]:
+    cursor = connection.execute(query, parameters)
     names = [column[0] for column in cursor.description]
     return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
 

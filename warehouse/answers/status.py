@@ -22,6 +22,10 @@ class Status(msgspec.Struct, kw_only=True):
     published_at: datetime | None
     topics: int | None
     posts: int | None
+    rules: str | None
+    """The folder that the kept rules came from."""
+    rule_files: list[str]
+    corrections: int
     warnings: list[str]
     runs: list[RunRow]
     """Newest first."""
@@ -55,6 +59,9 @@ def read_status(store: Store, now: datetime, max_age: timedelta | None) -> Statu
         published_at=published.finished_at if published else None,
         topics=published.topics if published else None,
         posts=published.posts if published else None,
+        rules=history.rules.source,
+        rule_files=list(history.rules.files),
+        corrections=len(history.corrections),
         warnings=warnings,
         runs=runs,
     )

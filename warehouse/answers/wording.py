@@ -1,6 +1,9 @@
-"""Small pieces of phrasing that the report and lookup share."""
+"""Small pieces of phrasing that the answers share."""
 
+import re
 from datetime import date
+
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>&|~!#$@]|(?<=\w)[.:](?=[a-z/])", re.IGNORECASE)
 
 
 def clip(text: str | None, length: int) -> str:
@@ -29,3 +32,8 @@ def interval(low: float, high: float) -> str:
 
 def quarter(day: date) -> str:
     return f"Q{(day.month + 2) // 3} {day.year}"
+
+
+def markdown_text(text: str) -> str:
+    """Character references are text to every Markdown reader, and to one that passes HTML through."""
+    return _MARKDOWN_SYNTAX.sub(lambda match: f"&#{ord(match[0])};", text)

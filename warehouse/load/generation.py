@@ -10,11 +10,12 @@ from cuda_triage.warehouse.build import Build, Generation, Recipe
 from cuda_triage.warehouse.flatten.topics import FORUM_PARTS
 from cuda_triage.warehouse.raw.durable import checksum
 from cuda_triage.warehouse.raw.history import History
+from cuda_triage.warehouse.raw.rules import lay_out_rules
 from cuda_triage.warehouse.store import Store
 from cuda_triage.warehouse.triage.rule_files import RuleFiles
 from cuda_triage.warehouse.triage.rulebook import rules_version
 from cuda_triage.warehouse.validate.ledger import LEDGER_TABLES
-from cuda_triage.warehouse.versions import SCHEMAS, WAREHOUSE, code_version, logic_version
+from cuda_triage.warehouse.versions import SCHEMAS, WAREHOUSE, code_version, digest, logic_version
 
 _MANIFEST = "manifest.json"
 _FLATTENING = (SCHEMAS / "discourse.py", SCHEMAS / "table.py", WAREHOUSE / "validate", WAREHOUSE / "flatten")
@@ -29,13 +30,15 @@ class _Manifest(msgspec.Struct):
     database_bytes: int
 
 
-def plan_build(store: Store, history: History, work: Path, rules: Path | None, *, from_scratch: bool) -> Build:
+def plan_build(store: Store, history: History, work: Path, *, from_scratch: bool) -> Build:
+    folder = work.with_name("generation")
+    rules = lay_out_rules(history, folder / "rules")
     recipe, published = _recipe(history, RuleFiles(rules)), store.current.resolve()
     manifest = None if from_scratch else _sound_manifest(published)
     is_current = manifest and manifest.recipe == recipe and _looks_whole(store.warehouse, manifest.database_bytes)
     is_current = is_current and store.parquet.exists()
     previous = Generation(published, manifest.recipe) if manifest and recipe.extends(manifest.recipe) else None
-    return Build(work.with_name("generation"), work, store.segments, rules, recipe, previous, not is_current)
+    return Build(folder, work, store.segments, rules, recipe, previous, not is_current)
 
 
 def write_manifest(build: Build) -> None:
@@ -53,6 +56,7 @@ def _recipe(history: History, rules: RuleFiles) -> Recipe:
         flatten_version=logic_version(_FLATTENING, (*LEDGER_TABLES, *FORUM_PARTS.tables)),
         label_version=logic_version((WAREHOUSE / "triage",), LABEL_TABLES) + rules.digest_without_corrections(),
         corrections=rules.corrections_by_topic(),
+        own_files_version=digest(repr(file).encode() for file in history.rules.files.items()),
     )
 
 

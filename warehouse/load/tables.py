@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
+from pathlib import Path
 
 import msgspec
 import pyarrow as pa
@@ -13,6 +14,7 @@ from cuda_triage.schemas.tables.operations import InputRow, SnapshotRow
 from cuda_triage.warehouse.build import Build
 from cuda_triage.warehouse.database import Connection, connect_for_loading, create_tables, limit_memory, statement
 from cuda_triage.warehouse.flatten.parts import part_folder
+from cuda_triage.warehouse.load.changes import change_rows, find_changes
 from cuda_triage.warehouse.load.drift import drift_rows
 from cuda_triage.warehouse.parquet import copy_to_parquet, view_files
 from cuda_triage.warehouse.raw import journal
@@ -21,9 +23,14 @@ from cuda_triage.warehouse.validate.ledger import LEDGER_TABLES, ledger_path
 
 
 def load_tables(
-    build: Build, history: History, run_id: str, counts: journal.Counts, judged_inputs: Collection[str]
-) -> journal.Counts:
-    """Returns the run's counts, completed. Its row is written as published: if it is not, nobody sees it."""
+    build: Build,
+    published: Path,
+    history: History,
+    run_id: str,
+    counts: journal.Counts,
+    judged_inputs: Collection[str],
+) -> tuple[journal.Counts, journal.Changed]:
+    """Returns the run's counts, completed, and its changes. Its row is written as if it were published."""
     with connect_for_loading(build.database) as db:
         limit_memory(db, build.work)
         db.begin()  # One transaction, since each commit waits for the disk.
@@ -35,10 +42,13 @@ def load_tables(
         runs = {**history.runs, run_id: finished_run(history.runs[run_id], finish)}
         _insert(db, "runs", list(runs.values()))
         _insert(db, "schema_drift", drift_rows(db, list(runs.values())))
+        db.commit()
+        changes = find_changes(db, published, history)  # Outside the transaction, which its failure would end.
+        db.register("changes", change_rows(history, run_id, changes))
+        db.execute("insert into topic_changes by name select run_id, change, unnest(ids) as topic_id from changes")
         for table in TABLES.keys() - finished:
             copy_to_parquet(db, f"from {table}", build.folder / "parquet" / table / "part-0.parquet")
-        db.commit()
-    return counts
+    return counts, journal.Changed(run_id, changes)
 
 
 def _load_parts(db: Connection, build: Build) -> set[str]:

@@ -44,6 +44,10 @@ class History:
     runs: dict[str, RunRow] = field(default_factory=dict)
     runs_with_input: set[str] = field(default_factory=set)
     """Those that did anything that `forget` could undo."""
+    rules: journal.RulesKept = field(default_factory=lambda: journal.RulesKept("", None, {}))
+    corrections: dict[int, journal.Correction] = field(default_factory=dict)
+    evaluation: journal.Evaluated | None = None
+    changes: list[journal.Changed] = field(default_factory=list)
 
     def with_standing(self, *standings: Standing) -> dict[str, ArchivedInput]:
         return {id_: entry for id_, entry in self.inputs.items() if entry.standing in standings}
@@ -86,6 +90,8 @@ def replay(entries: Sequence[journal.Entry]) -> History:
             if entry.status in ("published", "unchanged", "blocked"):
                 _set_standing(pending, Standing.BLOCKED if entry.status == "blocked" else Standing.ADMITTED)
                 pending.clear()
+        elif isinstance(entry, journal.Remembered):
+            _remember(history, entry)
         elif entry.run_id not in forgotten and not isinstance(entry, journal.Forgot):
             history.runs_with_input.add(entry.run_id)
             pending += _apply(history, entry)
@@ -132,6 +138,21 @@ def _apply(history: History, entry: journal.Entry) -> list[ArchivedInput]:
         case journal.Gone():
             history.gone.append(entry)
     return []
+
+
+def _remember(history: History, entry: journal.Remembered) -> None:
+    match entry:
+        case journal.RulesKept():
+            history.rules = entry
+        case journal.Corrected():
+            history.corrections = {
+                id_: kept for id_, kept in history.corrections.items() if id_ not in entry.undone
+            }
+            history.corrections |= {correction.topic_id: correction for correction in entry.corrections}
+        case journal.Evaluated():
+            history.evaluation = entry
+        case journal.Changed():
+            history.changes.append(entry)
 
 
 def _set_standing(inputs: Iterable[ArchivedInput], standing: Standing) -> None:

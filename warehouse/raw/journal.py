@@ -4,6 +4,7 @@ import os
 import zlib
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -64,6 +65,17 @@ class Counts(Struct, kw_only=True):
     other_gpu_topics: int | None = None
 
 
+class Correction(Struct, kw_only=True, omit_defaults=True):
+    """What is None is left as the rules and the reader have it."""
+
+    topic_id: int
+    why: str
+    family: str | None = None
+    outcome: str | None = None
+    solution_post_number: int | None = None
+    fixes: list[str] | None = None
+
+
 class _Entry(Struct, tag_field="entry"):
     run_id: str
 
@@ -103,6 +115,27 @@ class Forgot(_Entry, tag="forgot"):
     forgotten_run_id: str
 
 
+class RulesKept(_Entry, tag="rules_kept"):
+    source: str | None
+    """The folder that they came from; None once they are dropped."""
+    files: dict[str, str]
+
+
+class Corrected(_Entry, tag="corrected"):
+    corrections: list[Correction]
+    undone: list[int]
+
+
+class Evaluated(_Entry, tag="evaluated"):
+    source: str
+    labels: list[dict[str, Any]]
+
+
+class Changed(_Entry, tag="changed"):
+    topic_ids: dict[str, list[int]]
+    """By kind of change."""
+
+
 class Finished(_Entry, tag="finished"):
     at: datetime
     status: str
@@ -110,7 +143,9 @@ class Finished(_Entry, tag="finished"):
     counts: Counts
 
 
-Entry = Started | ForumNamed | Archived | Redated | Accepted | Gone | Forgot | Finished
+Remembered = RulesKept | Corrected | Evaluated | Changed
+"""What is no input, and so outlasts `forget`."""
+Entry = Started | ForumNamed | Archived | Redated | Accepted | Gone | Forgot | Finished | Remembered
 
 
 class _Line(Struct):

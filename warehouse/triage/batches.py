@@ -52,6 +52,7 @@ def _label_part(rules: tuple[Path | None, str], folder: Path, wanted: tuple[Part
             rows["error_mentions"] += labels.errors
             rows["environments"] += labels.environments
             rows["fix_mentions"] += labels.fixes
+            rows["fix_actions"] += labels.actions
             rows["diagnostic_mentions"] += labels.diagnostics
     return LABEL_PARTS.save(rows, folder)
 
@@ -75,5 +76,7 @@ def _write_reference_tables(rules: tuple[Path | None, str], folder: Path) -> Non
 def _rulebook(folder: Path | None, version: str) -> Rulebook:
     rules = cached_rulebook(folder, version)
     if rules.version != version:
-        raise TriageError("The rules changed while the run was under way. Run it again.")
+        raise TriageError(
+            "A worker has other rules than this run. Install one release everywhere, and run it again."
+        )
     return rules

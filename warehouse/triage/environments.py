@@ -17,15 +17,16 @@ from cuda_triage.warehouse.triage.rule_set import RuleSet
 from cuda_triage.warehouse.triage.thread import Thread
 
 Field = Literal[
-    "torch_version", "cuda_version", "cudnn_version", "driver_version", "python_version", "gpu_model", "os"
-]
+    "torch_version", "cuda_version", "cudnn_version", "driver_version", "python_version", "gpu_model", "os",
+    "rocm_version", "gfx_target",
+]  # fmt: skip
 Source = Literal["report", "log", "prose", "hint"]
 
-_FIELDS = get_args(Field)
+FIELDS: tuple[Field, ...] = get_args(Field)
 _TRUST = {source: rank for rank, source in enumerate(get_args(Source))}
 _MATCHES_PER_RULE = 6
 _MAX_VALUE = 80
-_PLACEHOLDER = re.compile(r"\{(\d)(?::(upper|title))?\}")
+_PLACEHOLDER = re.compile(r"\{(\d)(?::(upper|title|lower))?\}")
 
 
 class EnvironmentRule(Rule, kw_only=True, frozen=True):
@@ -130,7 +131,7 @@ def environment_row(
         user_id=user_id,
         is_asker=is_asker,
         evidence="\n".join(f"{field} ({s.rule.id}): {s.evidence}" for field, s in sorted(chosen.items())),
-        **{field: chosen[field].value if field in chosen else None for field in _FIELDS},
+        **{field: chosen[field].value if field in chosen else None for field in FIELDS},
     )
 
 
@@ -183,6 +184,6 @@ def _fill(template: str, groups: Iterable[bytes | None]) -> str:
     def filling(placeholder: re.Match[str]) -> str:
         position = int(placeholder[1]) - 1
         text = captured[position] if position < len(captured) else ""
-        return text.upper() if placeholder[2] == "upper" else text.capitalize() if placeholder[2] else text
+        return {"upper": text.upper(), "lower": text.lower(), "title": text.capitalize()}.get(placeholder[2], text)
 
     return " ".join(_PLACEHOLDER.sub(filling, template).split())

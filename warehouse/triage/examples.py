@@ -8,6 +8,8 @@ from cuda_triage.warehouse.triage.errors.entries import ErrorRule
 from cuda_triage.warehouse.triage.errors.findings import find_messages, find_paraphrases
 from cuda_triage.warehouse.triage.errors.rules import ErrorRules
 from cuda_triage.warehouse.triage.passage import fold, with_title
+from cuda_triage.warehouse.triage.reader.sentences import Line
+from cuda_triage.warehouse.triage.remedies.actions import ActionRules
 from cuda_triage.warehouse.triage.rule_files import Rule
 from cuda_triage.warehouse.triage.rule_set import RuleSet, SomeRule
 
@@ -19,15 +21,21 @@ def error_examples(rules: ErrorRules) -> Iterator[tuple[Rule, Fires]]:
         yield rule, partial(_finds_message, rule.id, rules)
     for rule in (*rules.paraphrases.rules, *rules.headline_paraphrases.rules):
         yield rule, partial(_finds_paraphrase, rule, rules)
-    yield from _line_examples(rules.exclusions)
-    yield from _line_examples(rules.report_cues)
+    yield from line_examples(rules.exclusions)
+    yield from line_examples(rules.report_cues)
 
 
 def environment_examples(rules: EnvironmentRules) -> Iterator[tuple[Rule, Fires]]:
     for rule in rules.values.rules:
         yield rule, partial(_finds_value, rule.id, rules)
-    yield from _line_examples(rules.own_setup_cues)
-    yield from _line_examples(rules.exclusions)
+    yield from line_examples(rules.own_setup_cues)
+    yield from line_examples(rules.exclusions)
+
+
+def action_examples(rules: ActionRules) -> Iterator[tuple[Rule, Fires]]:
+    for rule in rules.actions.rules:
+        yield rule, partial(_finds_action, rule.id, rules)
+    yield from line_examples(rules.exclusions)
 
 
 def failed_examples(rule: Rule, fires: Fires) -> list[str]:
@@ -52,7 +60,14 @@ def _finds_value(rule_id: str, rules: EnvironmentRules, text: str) -> bool:
     return any(s.rule.id == rule_id and (not arrow or s.value == value) for s in found)
 
 
-def _line_examples(rule_set: RuleSet[SomeRule]) -> Iterator[tuple[Rule, Fires]]:
+def _finds_action(rule_id: str, rules: ActionRules, text: str) -> bool:
+    for line, arrow, wanted in (line.partition(" => ") for line in text.split("\n")):
+        if any(a.rule.id == rule_id and (not arrow or a.action == wanted) for a in rules.find([Line(line)])):
+            return True
+    return False
+
+
+def line_examples(rule_set: RuleSet[SomeRule]) -> Iterator[tuple[Rule, Fires]]:
     def hits_a_line(index: int, text: str) -> bool:
         return any(index in rule_set.hits(line) for line in fold(text).split(b"\n"))
 

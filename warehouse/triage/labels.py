@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import msgspec
 
 from cuda_triage.schemas.tables.errors import EnvironmentRow, ErrorMentionRow
-from cuda_triage.schemas.tables.outcomes import DiagnosticMentionRow, FixMentionRow, TopicOutcomeRow
+from cuda_triage.schemas.tables.outcomes import DiagnosticMentionRow, FixActionRow, FixMentionRow, TopicOutcomeRow
 from cuda_triage.warehouse.triage.environments import read_environments
 from cuda_triage.warehouse.triage.errors import read_errors
 from cuda_triage.warehouse.triage.outcomes import read_outcomes
 from cuda_triage.warehouse.triage.rulebook import Rulebook
+from cuda_triage.warehouse.triage.stacks import mark_vendor
 from cuda_triage.warehouse.triage.thread import Thread
 
 
@@ -18,6 +19,7 @@ class Labels(msgspec.Struct, kw_only=True, gc=False):
     environments: list[EnvironmentRow]
     fixes: list[FixMentionRow]
     diagnostics: list[DiagnosticMentionRow]
+    actions: list[FixActionRow]
     outcome: TopicOutcomeRow
 
 
@@ -28,9 +30,13 @@ def label_thread(thread: Thread, rules: Rulebook) -> Labels:
 def label_threads(threads: Sequence[Thread], rules: Rulebook) -> list[Labels]:
     """One reader at a time, so that its automata stay in the processor's cache."""
     errors = [read_errors(thread, rules.errors) for thread in threads]
+    for thread, found in zip(threads, errors, strict=True):
+        mark_vendor(thread, found, rules.stacks)
     setups = [read_environments(*pair, rules.environments) for pair in zip(threads, errors, strict=True)]
     outcomes = read_outcomes(threads, errors, rules.outcomes)
     return [
-        Labels(errors=found, environments=setup, fixes=fixes, diagnostics=diagnostics, outcome=outcome)
-        for found, setup, (outcome, fixes, diagnostics) in zip(errors, setups, outcomes, strict=True)
+        Labels(
+            errors=found, environments=setup, fixes=fixes, diagnostics=diagnostics, actions=actions, outcome=outcome
+        )
+        for found, setup, (outcome, fixes, diagnostics, actions) in zip(errors, setups, outcomes, strict=True)
     ]

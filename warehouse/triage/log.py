@@ -3,23 +3,32 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from cuda_triage.schemas.tables.errors import EnvironmentRow, ErrorCauseRow, ErrorFamilyRow, ErrorMentionRow
-from cuda_triage.warehouse.triage.environments import environment_row, find_statements, load_environment_rules
+from cuda_triage.schemas.tables.errors import ErrorCauseRow, ErrorFamilyRow, ErrorMentionRow
+from cuda_triage.warehouse.triage.environments import FIELDS, Statement, find_statements, load_environment_rules
 from cuda_triage.warehouse.triage.errors.mending import plain_log
 from cuda_triage.warehouse.triage.errors.mentions import mention_rows, question_findings
 from cuda_triage.warehouse.triage.errors.rules import load_error_rules
 from cuda_triage.warehouse.triage.rule_files import RuleFiles
+from cuda_triage.warehouse.triage.stacks import Stack, Stacks, vendor_of
 
 NO_TOPIC = 0
 
 
 @dataclass(frozen=True)
 class LogReading:
+    text: str
+    """Out of any JSON that held it."""
     errors: list[ErrorMentionRow]
     """The root cause first."""
-    environment: EnvironmentRow | None
+    statements: list[Statement]
+    stacks: list[Stack]
     families: dict[str, ErrorFamilyRow]
     causes: dict[str, ErrorCauseRow]
+
+    @property
+    def environment(self) -> dict[str, str]:
+        values = {statement.rule.field: statement.value for statement in self.statements}
+        return {field: values[field] for field in FIELDS if field in values}
 
 
 def read_log(text: str, user_folder: Path | None = None) -> LogReading:
@@ -30,12 +39,14 @@ def read_log(text: str, user_folder: Path | None = None) -> LogReading:
         environment_rules.check_patterns()
     text = plain_log(text)
     errors = mention_rows(question_findings("", text, text, error_rules), NO_TOPIC, 1, is_by_asker=True)
-    if errors:
-        errors[0].is_main = True
-    statements = find_statements(text, 1, environment_rules)
+    stacks = Stacks(files).of(text)
+    for error in errors:
+        error.is_main, error.vendor = error is errors[0], vendor_of(stacks)
     return LogReading(
+        text=text,
         errors=errors,
-        environment=environment_row(statements, NO_TOPIC, None, is_asker=True) if statements else None,
+        statements=find_statements(text, 1, environment_rules),
+        stacks=stacks,
         families={row.family: row for row in error_rules.family_rows()},
         causes={row.cause: row for row in error_rules.cause_rows()},
     )

@@ -1,6 +1,7 @@
 """Reads rule files: TOML, each holding arrays of tables such as `[[error]]` or `[[fix]]`."""
 
 import hashlib
+import json
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,13 +12,14 @@ from typing import Any, TypeVar
 import msgspec
 
 from cuda_triage.schemas.faults import UsageError
+from cuda_triage.warehouse.raw.rules import CORRECTIONS_FILE, read_rules_folder, rule_text
 
 BUILT_IN_RULES = Path(__file__).parent / "rules"
 
 _CORRECTIONS = ("error_correction", "outcome_correction")
 _SECTIONS = (
     "error", "error_term", "error_exclusion", "report_cue", "cuda_status", "family", "cause",
-    "environment", "environment_cue", "environment_exclusion",
+    "environment", "environment_cue", "environment_exclusion", "stack", "action", "action_exclusion",
     "signal", "hedge", "trait", "ranker_weight", "fix", "diagnostic", "stance", "remedy", "term", *_CORRECTIONS,
 )  # fmt: skip
 
@@ -41,9 +43,9 @@ class RuleFiles:
         self._entries: defaultdict[str, list[tuple[Path, Any]]] = defaultdict(list)
         digest = hashlib.sha256()
         for path in [*sorted(BUILT_IN_RULES.rglob("*.toml")), *_user_files(user_folder)]:
-            content = path.read_bytes()
-            digest.update(hashlib.sha256(content).digest())
-            self._add(path, content)
+            text = rule_text(path)
+            digest.update(hashlib.sha256(text.encode()).digest())
+            self._add(path, text)
         self.digest = digest.hexdigest()
 
     def section(self, name: str, entry_type: type[Entry]) -> list[Entry]:
@@ -87,28 +89,28 @@ class RuleFiles:
                         f"{', '.join(users)}. Give it another id, unless you mean that."
                     )
 
-    def _add(self, path: Path, content: bytes) -> None:
+    def _add(self, path: Path, text: str) -> None:
         try:
-            sections = _parse(content)
-        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+            sections = json.loads(text) if path.name == CORRECTIONS_FILE else _parse(text)
+        except tomllib.TOMLDecodeError as error:
             raise UsageError(f"{path} is not valid TOML: {error}") from None
         for name, entries in sections.items():
             if name not in _SECTIONS:
                 raise UsageError(f"{path}: [[{name}]] is not a kind of rule")
             if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
                 raise UsageError(f"{path}: write each {name} under [[{name}]], with double brackets")
+            if path.name == CORRECTIONS_FILE:  # They win over those in rule files.
+                topics = {entry["topic_id"] for entry in entries}
+                self._entries[name] = [old for old in self._entries[name] if old[1].get("topic_id") not in topics]
             self._entries[name] += [(path, entry) for entry in entries]
 
 
-@lru_cache(maxsize=256)
-def _parse(content: bytes) -> dict[str, Any]:
-    return tomllib.loads(content.decode("utf-8-sig"))
+_parse = lru_cache(maxsize=256)(tomllib.loads)
 
 
 def _user_files(folder: Path | None) -> Sequence[Path]:
     if folder is None:
         return []
-    files = sorted(folder.rglob("*.toml"))
-    if not files:
-        raise UsageError(f"--rules {folder}: no .toml rule files there")
-    return files
+    corrections = [path for path in [folder / CORRECTIONS_FILE] if path.exists()]
+    names = read_rules_folder(folder)[0] if not corrections or any(folder.rglob("*.toml")) else ()
+    return [*(folder / name for name in names if name.endswith(".toml")), *corrections]

@@ -10,18 +10,27 @@ from cuda_triage.schemas.faults import UsageError
 from cuda_triage.schemas.table import Row
 from cuda_triage.warehouse.triage.environments import EnvironmentRules, load_environment_rules
 from cuda_triage.warehouse.triage.errors import ErrorRules, load_error_rules
-from cuda_triage.warehouse.triage.examples import Fires, environment_examples, error_examples, failed_examples
+from cuda_triage.warehouse.triage.examples import (
+    Fires,
+    action_examples,
+    environment_examples,
+    error_examples,
+    failed_examples,
+    line_examples,
+)
 from cuda_triage.warehouse.triage.outcomes import OutcomeRules, load_outcome_rules
 from cuda_triage.warehouse.triage.rule_files import Rule, RuleFiles
+from cuda_triage.warehouse.triage.stacks import Stacks
 
 
 @dataclass(frozen=True)
 class Rulebook:
     version: str
-    """Changes whenever a rule does, the reader's weights, or the code that applies them."""
+    """Changes with a rule, the reader's weights or the code that applies them, but not with a correction."""
     errors: ErrorRules
     environments: EnvironmentRules
     outcomes: OutcomeRules
+    stacks: Stacks
 
     def reference_rows(self) -> dict[str, list[Row]]:
         """Rows of the tables that explain the labels."""
@@ -36,14 +45,17 @@ class Rulebook:
         yield from error_examples(self.errors)
         yield from environment_examples(self.environments)
         yield from self.outcomes.examples()
+        yield from action_examples(self.outcomes.actions)
+        yield from line_examples(self.stacks.rules)
 
 
 def load_rulebook(user_folder: Path | None = None) -> Rulebook:
     """The built-in rules and the user's. A rule of theirs that fails its own examples is refused."""
-    rulebook = cached_rulebook(user_folder, rules_version(RuleFiles(user_folder)))
+    rulebook = cached_rulebook(user_folder, RuleFiles(user_folder).digest)
     if user_folder:
         rulebook.errors.check_patterns()
         rulebook.environments.check_patterns()
+        rulebook.outcomes.actions.check_patterns()
         built_in = {rule for rule, _ in load_rulebook().examples()}
         for rule, fires in rulebook.examples():
             if rule not in built_in and (failures := failed_examples(rule, fires)):
@@ -52,19 +64,20 @@ def load_rulebook(user_folder: Path | None = None) -> Rulebook:
 
 
 @lru_cache(maxsize=2)
-def cached_rulebook(user_folder: Path | None, version: str) -> Rulebook:
-    """`version` keeps a process that outlives a run, such as a Dask worker, from using outdated rules."""
+def cached_rulebook(user_folder: Path | None, stamp: str) -> Rulebook:
+    """`stamp` changes with the rules, so that a process that outlives a run never uses outdated ones."""
     files = RuleFiles(user_folder)
     return Rulebook(
         version=rules_version(files),
         errors=load_error_rules(files),
         environments=load_environment_rules(files),
         outcomes=load_outcome_rules(files),
+        stacks=Stacks(files),
     )
 
 
 def rules_version(files: RuleFiles) -> str:
-    digest = hashlib.sha256(files.digest.encode())
+    digest = hashlib.sha256(files.digest_without_corrections().encode())
     for source in sorted(path for kind in ("*.py", "*.npz") for path in Path(__file__).parent.rglob(kind)):
         digest.update(source.read_bytes())
     return digest.hexdigest()[:16]

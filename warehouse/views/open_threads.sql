@@ -13,9 +13,15 @@
 -- twin_match: What the similar thread's main error shares with this one: signature_and_cause, cause, signature or family.
 -- twin_title: The similar thread's title. Untrusted text.
 -- twin_url: Address of the thread's solution, else of the thread.
+-- category: The name of its category; NULL if no category list was loaded.
+-- days_since_last_post: Days from last_activity_at to the snapshot's as_of; NULL if that is unknown.
+-- is_really_similar: Whether the similar thread has the same cause or a specific signature, on no other vendor's GPU.
 create view open_threads as
 with gpu_topics as materialized (
-    select * from topic_resolution where family is not null and not is_gone
+    select *
+    from topic_resolution
+    join (select topic_id, vendor from error_mentions where is_main) using (topic_id)
+    where not is_gone
 ),
 
 solved_topics as (
@@ -86,8 +92,14 @@ select
     twin_topic_id,
     list_extract(['signature_and_cause', 'cause', 'signature', 'family'], distance + 1) as twin_match,
     similar_thread.title as twin_title,
-    coalesce(similar_thread.solution_url, similar_thread.url) as twin_url
+    coalesce(similar_thread.solution_url, similar_thread.url) as twin_url,
+    waiting.category_id,
+    categories.name as category,
+    hours_between(last_activity_at, (select max(as_of) from snapshot)) / 24 as days_since_last_post,
+    (distance < 2 or (distance = 2 and is_specific(waiting.signature))) is true
+        and (waiting.vendor <> similar_thread.vendor) is not true as is_really_similar
 from waiting
+left join categories on categories.category_id = waiting.category_id
 left join matches on matches.topic_id = waiting.topic_id
 left join gpu_topics as similar_thread on similar_thread.topic_id = twin_topic_id
 order by rank;

@@ -19,12 +19,12 @@ def test_a_log_is_read_as_the_pipeline_reads_it_root_cause_first():
     assert [row.signature for row in reading.errors] == [row.signature for row in errors(code(LOG))]
     assert "num_embeddings" in reading.causes[reading.errors[0].cause].first_steps
     assert reading.families["math_library"].explanation
-    assert reading.environment.python_version == "3.9"
+    assert reading.environment["python_version"] == "3.9"
 
 
 def test_a_log_without_gpu_errors_gives_nothing():
     reading = read_log("KeyError: 'label' \udc80")
-    assert (reading.errors, reading.environment) == ([], None)
+    assert (reading.errors, reading.environment) == ([], {})
 
 
 def test_terminal_colours_do_not_hide_or_enter_a_message():

@@ -45,6 +45,7 @@ def busy_warehouse(tmp_path_factory):
     solved = tables.topic(1, family="out_of_memory", signature="CUDA out of memory", solved_after=2, text="Memory?")
     solved.link("https://pytorch.org/docs/stable/cuda.html").link("https://github.com/a/b/issues/1")
     solved.fix(2, "reduce_memory_use", "worked").environment(torch_version="2.1.0", gpu_model="RTX 3090")
+    solved.action(2, "A_B=1", "worked").error(1, "out_of_memory", signature="Other", cause="fragmentation")
     tables.topic(2, family="out_of_memory", signature="CUDA out of memory", observed_hours=9000)
     waiting = tables.topic(3, family="device_side_assert", cause="bad_label", outcome="answered").post()
     waiting.diagnostic(2, "run_on_cpu").fix(2, "fix_indices")

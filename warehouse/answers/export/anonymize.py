@@ -25,7 +25,7 @@ STILL_IDENTIFYING = (
 _OWN_TABLES = frozenset(["error_families", "error_causes", "remedies", "snapshot"])
 _OWN_COLUMNS = frozenset(
     ["family", "cause", "rule_id", "fix", "diagnostic", "status", "outcome", "run_id", "input_id", "command",
-     "reason_code", "change", "expected_type", "found_type"]
+     "reason_code", "change", "expected_type", "found_type", "kind", "vendor"]
 )  # fmt: skip
 _USER_IDS = frozenset(["user_id", "asker_id"])
 # These can quote any part of a record, or any path on the operator's machine.

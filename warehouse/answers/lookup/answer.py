@@ -1,18 +1,25 @@
 """Reads a log with the pipeline's own rules, and puts the warehouse's evidence beside each error."""
 
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 
 from cuda_triage.schemas.faults import TriageError
 from cuda_triage.schemas.tables.errors import ErrorMentionRow
-from cuda_triage.warehouse.answers.lookup.evidence import Evidence, find_evidence
+from cuda_triage.warehouse.answers.lookup.diagnoses import Diagnosis, diagnose
+from cuda_triage.warehouse.answers.lookup.evidence import Evidence, RelatedThread, find_evidence, related_threads
+from cuda_triage.warehouse.answers.lookup.long_log import abridged
+from cuda_triage.warehouse.answers.lookup.machine import read_machine
+from cuda_triage.warehouse.answers.lookup.ranks import rank_of
 from cuda_triage.warehouse.answers.reading import SAMPLE_NOTICE, open_warehouse, snapshot
 from cuda_triage.warehouse.triage.log import LogReading, read_log
+from cuda_triage.warehouse.triage.stacks import fitted_steps
 
 MAX_ERRORS = 20
 
-_SET_UP = ("torch_version", "cuda_version", "cudnn_version", "driver_version", "python_version", "gpu_model", "os")
+_LONGEST_QUESTION = 500
 
 
 class ExplainedError(Evidence, kw_only=True):
@@ -27,51 +34,70 @@ class ExplainedError(Evidence, kw_only=True):
     explanation: str
     cause_explanation: str | None
     first_steps: list[str]
+    rank: int | None
+    """The first rank that reports it."""
 
 
 class Answer(msgspec.Struct):
     errors: list[ExplainedError]
     """The likeliest root cause first."""
     environment: dict[str, str]
-    notes: list[str]
+    diagnoses: list[Diagnosis]
+    first_failed_rank: int | None = None
+    related_threads: list[RelatedThread] = []
+    notes: list[str] = []
     has_warehouse: bool = False
     is_sample: bool = False
     warehouse_fault: str | None = None
     """Why a warehouse that exists could not be read."""
 
 
-def look_up(log: str, database: Path, *, user_rules: Path | None = None, thread_limit: int = 5) -> Answer:
-    reading = read_log(log, user_rules)
-    errors = reading.errors[:MAX_ERRORS]
-    environment = {name: value for name in _SET_UP if (value := getattr(reading.environment, name, None))}
-    answer = Answer([], environment, [])
+def look_up(
+    log: str | Iterator[str], database: Path | None, *, user_rules: Path | None = None, thread_limit: int = 5
+) -> Answer:
+    """A log is one text, or its pieces. With no database, the answer is from the rules alone."""
+    text, left_out = (log, Counter[str]()) if isinstance(log, str) else abridged(log, user_rules)
+    reading = read_log(text, user_rules)
+    errors = reading.errors[:MAX_ERRORS] if database else reading.errors
+    answer = Answer([], reading.environment, diagnose(read_machine(reading.text, reading)))
     evidence = [Evidence() for _ in errors]
     if len(reading.errors) > len(errors):
         answer.notes.append(
             f"The log has {len(reading.errors)} different errors. These are the first {MAX_ERRORS}."
         )
-
-    if not database.exists():
+    if database and not database.exists():
         answer.notes.append(
             f"No warehouse at {database}, so there are no fixes or threads to show. "
             "Load a forum with `cuda-triage run`, or check --data."
         )
-    else:
+    elif database:
         try:
             with open_warehouse(database) as connection:
                 built = snapshot(connection)
-                evidence = find_evidence(connection, errors, environment, thread_limit) if errors else []
+                evidence = find_evidence(connection, errors, answer.environment, thread_limit) if errors else []
+                if _is_question(text, errors) and not answer.diagnoses:
+                    answer.related_threads = related_threads(connection, text, thread_limit)
             answer.has_warehouse, answer.is_sample = True, bool(built["is_sample"])
         except TriageError as fault:
             answer.warehouse_fault = str(fault)
     if answer.is_sample:
         answer.notes.append(SAMPLE_NOTICE)
-    answer.errors = [_explained(error, found, reading) for error, found in zip(errors, evidence, strict=True)]
+    for error, found in zip(errors, evidence, strict=True):
+        error.occurrences += left_out[error.signature]
+        answer.errors.append(_explained(error, found, reading))
+    answer.first_failed_rank = answer.errors[0].rank if errors else None
     return answer
+
+
+def _is_question(text: str, errors: list[ErrorMentionRow]) -> bool:
+    is_brief = len(text) <= _LONGEST_QUESTION and text.strip().count("\n") < 4
+    return is_brief and all(error.is_paraphrase for error in errors)
 
 
 def _explained(error: ErrorMentionRow, evidence: Evidence, reading: LogReading) -> ExplainedError:
     family, cause = reading.families[error.family], reading.causes.get(error.cause or "")
+    # The family's steps serve to find the cause, so a known cause replaces them.
+    of_cause = fitted_steps(cause.cause, cause.first_steps.splitlines(), reading.stacks) if cause else []
     return ExplainedError(
         **msgspec.structs.asdict(evidence),
         family=error.family,
@@ -83,6 +109,6 @@ def _explained(error: ErrorMentionRow, evidence: Evidence, reading: LogReading) 
         rule_id=error.rule_id,
         explanation=family.explanation,
         cause_explanation=cause.explanation if cause else None,
-        # The family's steps serve to find the cause, so a known cause replaces them.
-        first_steps=((cause and cause.first_steps) or family.first_steps).splitlines(),
+        first_steps=of_cause or fitted_steps(error.family, family.first_steps.splitlines(), reading.stacks),
+        rank=rank_of(error.evidence, reading.text),
     )

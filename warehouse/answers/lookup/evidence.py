@@ -7,13 +7,14 @@ from typing import Literal
 import msgspec
 
 from cuda_triage.schemas.tables.errors import ErrorMentionRow
+from cuda_triage.warehouse.answers.lookup.fit import fits
 from cuda_triage.warehouse.answers.reading import Record, records
-from cuda_triage.warehouse.answers.wording import clip
 from cuda_triage.warehouse.database import Connection, sql_text
 
 Level = Literal["signature", "family"]
+Closeness = Literal["cause", "signature", "family"]
 
-_EXCERPT = 300
+_LITTLE_SOLVED = 3
 
 
 class Example(msgspec.Struct):
@@ -47,8 +48,39 @@ class SolvedThread(msgspec.Struct):
     same_environment: list[str]
     solution_post_number: int | None
     solution_url: str | None
-    excerpt: str | None = None
-    """The start of the solution."""
+    excerpt: str | None
+    """The words that state the fix."""
+
+
+class Action(msgspec.Struct):
+    action: str
+    """A stranger's text. Show it with its examples, and never run it."""
+    kind: str
+    match: Closeness
+    worked: int
+    failed: int
+    suggested: int
+    examples: list[Example]
+
+
+class Suggestion(msgspec.Struct):
+    topic_id: int
+    title: str | None
+    url: str | None
+    post_number: int
+    match: Closeness
+    excerpt: str
+    is_confirmed: bool = False
+
+
+class RelatedThread(msgspec.Struct):
+    topic_id: int
+    title: str | None
+    url: str | None
+    family: str | None
+    outcome: str
+    words_matched: int
+    excerpt: str | None
 
 
 class Evidence(msgspec.Struct):
@@ -56,6 +88,9 @@ class Evidence(msgspec.Struct):
     topics: int = 0
     """Topics at that level of match."""
     solved: int = 0
+    actions: list[Action] = []
+    dead_ends: list[Action] = []
+    suggestions: list[Suggestion] = []
     fixes: list[Fix] = []
     threads: list[SolvedThread] = []
 
@@ -71,6 +106,7 @@ def find_evidence(
             "family": e.family,
             "signature": None if e.is_paraphrase else e.signature,
             "cause": e.cause,
+            "vendor": e.vendor,
         }
         for place, e in enumerate(errors)
     ]
@@ -88,17 +124,27 @@ def find_evidence(
         found[row["place"]].fixes.append(msgspec.convert(row, Fix))
     for row in records(connection, _query("threads")):
         found[row["place"]].threads.append(msgspec.convert(row, SolvedThread))
-    _add_excerpts(connection, [thread for evidence in found for thread in evidence.threads])
+    for row in records(connection, _query("actions")):
+        evidence = found[row["place"]]
+        listed = evidence.dead_ends if row["is_dead_end"] else evidence.actions
+        if len(listed) < thread_limit and fits(row["action"], environment, errors[row["place"]].vendor):
+            listed.append(msgspec.convert(row, Action))
+    for evidence, row in _suggestions(connection, found):
+        evidence.suggestions.append(msgspec.convert(row, Suggestion))
     return found
 
 
-def _add_excerpts(connection: Connection, threads: Sequence[SolvedThread]) -> None:
-    # One post at a time: asked for several, DuckDB unpacks the text of all that lie between them.
-    for thread in threads:
-        if thread.solution_post_number is not None:
-            post = f"topic_id = {thread.topic_id:d} and post_number = {thread.solution_post_number:d}"
-            for (text,) in connection.execute(f"select text from posts where {post}").fetchall():
-                thread.excerpt = clip(text, _EXCERPT) or None
+def _suggestions(connection: Connection, found: Sequence[Evidence]) -> list[tuple[Evidence, Record]]:
+    def is_little_solved(evidence: Evidence) -> bool:
+        return (evidence.solved if evidence.match == "signature" else 0) < _LITTLE_SOLVED
+
+    rows = records(connection, _query("suggestions")) if any(map(is_little_solved, found)) else []
+    return [(found[row["place"]], row) for row in rows if is_little_solved(found[row["place"]])]
+
+
+def related_threads(connection: Connection, question: str, limit: int) -> list[RelatedThread]:
+    connection.execute(f"set variable question = {sql_text(question)}; set variable thread_limit = {limit:d}")
+    return msgspec.convert(records(connection, _query("related")), list[RelatedThread])
 
 
 def _query(name: str) -> str:

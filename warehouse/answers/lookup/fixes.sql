@@ -9,7 +9,7 @@ with examples as (
     from matches
     join topic_fixes using (topic_id)
     join (values ('signature'), ('family')) as levels (level) on if(level = 'signature', same_signature, same_family)
-    where status = 'worked'
+    where status = 'worked' and not is_other_vendor
     group by place, level, fix
 )
 

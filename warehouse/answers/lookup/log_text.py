@@ -1,5 +1,6 @@
 """Turns the bytes of a log into plain text, whichever shell or terminal wrote them."""
 
+import io
 import re
 from collections.abc import Iterator
 from typing import IO
@@ -33,6 +34,10 @@ def log_pieces(log: IO[bytes], source: str) -> Iterator[str]:
         content = b"" if is_whole else log.read(PIECE_BYTES)  # A terminal would wait for a second Ctrl-D.
     if is_blank:
         raise UsageError(f"{source} is empty. Name a log file, or pipe one in with its errors: `CMD 2>&1 | ...`.")
+
+
+def text_pieces(text: str) -> Iterator[str]:
+    return log_pieces(io.BytesIO(text.encode(errors="replace")), "The text") if text.strip() else iter([""])
 
 
 def _plain(content: bytes, *, may_be_wide: bool = False) -> str:

@@ -1,9 +1,12 @@
--- One row per error of the log and topic, still on the forum, that has its signature or its family.
+-- One row per error of the log and topic, still on the forum, that has its cause, signature or family.
 -- The variables `errors` and `environment` hold what the log says, as JSON.
 create temporary table matches as
 with errors as (
     select unnest(
-        from_json(getvariable('errors'), '[{"place": "int", "family": "text", "signature": "text", "cause": "text"}]'),
+        from_json(
+            getvariable('errors'),
+            '[{"place": "int", "family": "text", "signature": "text", "cause": "text", "vendor": "text"}]'
+        ),
         recursive := true
     )
 ),
@@ -15,12 +18,16 @@ mentions as (
         bool_or(theirs.signature = errors.signature) is true as same_signature,
         bool_or(theirs.cause = errors.cause) is true as same_cause,
         bool_or(is_main) as same_family,
+        bool_or(theirs.vendor <> errors.vendor) is true as is_other_vendor,
+        bool_or(theirs.cause <> errors.cause) is true and not same_cause as is_other_cause,
+        -- That family holds whatever fits no other, so sharing it says nothing.
+        bool_or(family = 'other_gpu') and not (same_signature or same_cause) as is_unrelated,
         max(len(list_intersect(split(theirs.signature, ' '), split(errors.signature, ' ')))) as words_shared
     from errors
     join error_mentions as theirs using (family)
     where is_by_asker
     group by place, topic_id
-    having same_signature or same_family
+    having same_cause or same_signature or same_family
 ),
 
 set_ups as (
@@ -34,6 +41,8 @@ set_ups as (
                 then 'CUDA ' || minor_version(cuda_version) end,
             case when split_part(driver_version, '.', 1) = split_part(ours ->> 'driver_version', '.', 1)
                 then 'driver ' || split_part(driver_version, '.', 1) end,
+            case when gfx_target = (ours ->> 'gfx_target') then gfx_target end,
+            case when rocm_version = (ours ->> 'rocm_version') then 'ROCm ' || rocm_version end,
             case when os = (ours ->> 'os') then os end
         ], lambda shared: shared is not null) order by post_number) as same_environment
     from environments, (select getvariable('environment')::json as ours)
@@ -42,13 +51,16 @@ set_ups as (
 )
 
 select
-    place, topic_id, same_signature, same_cause, same_family,
+    place, topic_id, same_signature, same_cause, same_family, is_other_vendor,
+    not (is_other_cause or is_unrelated) as is_relevant,
+    case when same_cause then 1 when same_signature then 2 else 3 end as distance,
     coalesce(same_environment, []) as same_environment,
-    title, url, created_at, outcome, is_solved, solution_post_number,
+    title, url, created_at, outcome, is_solved, solution_post_number, best_post_number, solution_excerpt,
     row_number() over (
         partition by place
         order by
-            same_cause desc, same_signature desc, same_family desc, len(coalesce(same_environment, [])) desc,
+            same_cause desc, same_signature desc, same_family desc,
+            len(coalesce(same_environment, [])) desc,
             solution_post_number is null, words_shared desc, outcome = 'accepted' desc, created_at desc, topic_id desc
     ) as closeness
 from mentions

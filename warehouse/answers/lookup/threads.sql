@@ -4,8 +4,9 @@ select
     year(created_at) as year,
     if(same_signature, 'signature', 'family') as match,
     same_cause, same_environment, solution_post_number,
-    link_to_post(url, solution_post_number) as solution_url
+    link_to_post(url, solution_post_number) as solution_url,
+    solution_excerpt as excerpt
 from matches
-where is_solved
+where is_solved and not is_other_vendor
 qualify row_number() over (partition by place order by closeness) <= getvariable('thread_limit')
 order by place, closeness

@@ -5,10 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from cuda_triage.warehouse.answers.digest import Digest, read_digest
 from cuda_triage.warehouse.answers.reading import Record, records, snapshot
+from cuda_triage.warehouse.answers.scope import Scope, narrow
 from cuda_triage.warehouse.database import Connection
 
 _QUERIES = Path(__file__).parent / "queries"
+# With fewer topics, a curve or a bar would show chance.
+_ENOUGH_TO_DRAW = 10
 
 
 @dataclass(frozen=True)
@@ -19,11 +23,24 @@ class Family:
     first_steps: list[str]
     resolution: Record
     priority: Record
+    timed_topics: int
     curve: list[Record]
     trend: list[Record]
     fixes: list[Record]
     signatures: list[Record]
     open_threads: list[Record]
+
+    @property
+    def has_rate_bar(self) -> bool:
+        return bool(self.resolution["topics"] >= _ENOUGH_TO_DRAW)
+
+    @property
+    def has_curve(self) -> bool:
+        return bool(self.curve) and self.timed_topics >= _ENOUGH_TO_DRAW
+
+    @property
+    def has_trend(self) -> bool:
+        return self.has_rate_bar and len(self.trend) > 1
 
     @property
     def most_worked(self) -> list[Record]:
@@ -37,7 +54,19 @@ class Family:
 
 
 @dataclass(frozen=True)
+class Comparison:
+    period: Scope
+    overall: Record | None
+    families: dict[str, Record]
+    titles: dict[str, str]
+
+
+@dataclass(frozen=True)
 class Facts:
+    scope: Scope
+    before: Comparison | None
+    digest: Digest | None
+    signature_priorities: list[Record]
     snapshot: Record
     coverage: Record
     funnel: list[Record]
@@ -63,18 +92,31 @@ class Facts:
         return next(family.title for family in self.families if family.id == family_id)
 
 
-def read_facts(connection: Connection) -> Facts:
+def read_facts(connection: Connection, scope: Scope) -> Facts:
     def saved(name: str) -> list[Record]:
         return records(connection, (_QUERIES / f"{name}.sql").read_text(encoding="utf-8"))
 
     def first(query: str) -> Record | None:
         return next(iter(records(connection, query)), None)
 
+    built, described = (
+        snapshot(connection),
+        {row["family"]: row for row in records(connection, "from error_families")},
+    )
+    if scope:  # A similar thread may lie outside the scope.
+        in_scope = f"topic_id in (select topic_id from {scope.topics})"
+        connection.execute(f"create temporary table open_threads as from open_threads where {in_scope}")
+    digest = None if scope else read_digest(connection)
+    before = _comparison(connection, scope, built, {name: row["title"] for name, row in described.items()})
+    narrow(connection, scope)
     # Most views build on this one. A temporary table of its name stands in for it, so it is computed once.
     connection.execute("create temporary table topic_resolution as from topic_resolution")
     open_threads = saved("open_threads")
-    described = {row["family"]: row for row in records(connection, "from error_families")}
+    connection.execute("create temporary table priority_summary as from priority_summary")
     priorities = _by_family(records(connection, "from error_priorities"))
+    timed = dict(
+        connection.execute("select family, count_if(is_timed) from topic_resolution group by all").fetchall()
+    )
     curves = _by_family(records(connection, "from resolution_curve order by family, hours"))
     fixes = _by_family(records(connection, "from fixes_by_family order by family, rank"))
     trends, signatures, waiting = (
@@ -93,6 +135,7 @@ def read_facts(connection: Connection) -> Facts:
             first_steps=about.get("first_steps", "").splitlines(),
             resolution=resolution,
             priority=priorities[name][0],
+            timed_topics=timed[name],
             curve=curves[name],
             trend=trends[name],
             fixes=fixes[name],
@@ -101,9 +144,13 @@ def read_facts(connection: Connection) -> Facts:
         )
 
     return Facts(
-        snapshot=snapshot(connection),
+        scope=scope,
+        before=before,
+        digest=digest,
+        signature_priorities=records(connection, "from priorities_by_signature where unresolved > 0 limit 10"),
+        snapshot=built,
         coverage=saved("coverage")[0],
-        funnel=records(connection, "from corpus_funnel order by step"),
+        funnel=[] if scope else records(connection, "from corpus_funnel order by step"),
         overall=first("from resolution_summary where level = 'all'"),
         outcomes={row["outcome"]: row["topics"] for row in saved("outcomes")},
         families=[
@@ -113,6 +160,17 @@ def read_facts(connection: Connection) -> Facts:
         top_helper=first("from helpers where solutions > 0 order by rank limit 1"),
         label_check=first("from label_check where scope = 'all'"),
     )
+
+
+def _comparison(connection: Connection, scope: Scope, built: Record, titles: dict[str, str]) -> Comparison | None:
+    [(newest,)] = connection.execute("select max(created_at) from topics").fetchall()
+    last_seen = built["as_of"] or newest
+    if not (period := last_seen and scope.period_before(last_seen.date())):
+        return None
+    narrow(connection, period)
+    rows = records(connection, "from resolution_summary where level in ('all', 'family')")
+    families = {row["family"]: row for row in rows}
+    return Comparison(period, families.pop(None, None), families, titles)
 
 
 def _by_family(rows: list[Record]) -> defaultdict[str, list[Record]]:

@@ -3,14 +3,12 @@
 import msgspec
 
 from cuda_triage.schemas.faults import UsageError
-from cuda_triage.schemas.tables.outcomes import FIXES, SOLVED_OUTCOMES, FixMentionRow
+from cuda_triage.schemas.tables.outcomes import CORRECTABLE_OUTCOMES, FIXES, SOLVED_OUTCOMES, FixMentionRow
 from cuda_triage.warehouse.triage.phrases import MAX_EVIDENCE
 from cuda_triage.warehouse.triage.rule_files import RuleFiles
 from cuda_triage.warehouse.triage.thread import Thread
 
 RULE_ID = "outcome_correction"
-# The other two outcomes, accepted and unknown, are facts about the record and not readings of it.
-_CORRECTABLE = ("confirmed", "self_solved", "community_confirmed", "answered", "unanswered")
 
 
 class Correction(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=True):
@@ -38,8 +36,8 @@ def _fault(correction: Correction) -> str | None:
         return "say why, since it becomes the label's evidence"
     if correction.outcome is None and correction.fixes is None:
         return "give an outcome, fixes or both"
-    if correction.outcome is not None and correction.outcome not in _CORRECTABLE:
-        return f"outcome must be one of {', '.join(_CORRECTABLE)}"
+    if correction.outcome is not None and correction.outcome not in CORRECTABLE_OUTCOMES:
+        return f"outcome must be one of {', '.join(CORRECTABLE_OUTCOMES)}"
     if is_solved and (correction.solution_post_number or 0) < 1:
         return f"the outcome {correction.outcome} needs a solution_post_number, from 1"
     if not is_solved and correction.solution_post_number is not None:

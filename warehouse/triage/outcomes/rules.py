@@ -11,6 +11,7 @@ from cuda_triage.warehouse.triage.outcomes.traits import TraitRule
 from cuda_triage.warehouse.triage.phrases import PhraseSet, anywhere, fold, load_terms
 from cuda_triage.warehouse.triage.reader.model import Reader, load_reader
 from cuda_triage.warehouse.triage.reader.sentences import Line, sentences
+from cuda_triage.warehouse.triage.remedies.actions import ActionRules
 from cuda_triage.warehouse.triage.remedies.mentions import Mention, RemedyRules, StanceRule
 from cuda_triage.warehouse.triage.rule_files import Rule, RuleFiles
 
@@ -22,6 +23,7 @@ class OutcomeRules:
         self.signals = SignalRules(files, terms)
         self.traits = PhraseSet(files.section("trait", TraitRule), terms)
         self.remedies = RemedyRules(files, terms)
+        self.actions = ActionRules(files)
         self.corrections = load_corrections(files)
 
     @property

@@ -6,7 +6,7 @@ from cuda_triage.schemas.tables.outcomes import FIX_STATUSES, DiagnosticMentionR
 from cuda_triage.warehouse.triage.phrases import evidence
 from cuda_triage.warehouse.triage.reader.fixes import Findings, Fix
 from cuda_triage.warehouse.triage.reader.model import RULE_ID
-from cuda_triage.warehouse.triage.reader.passages import CONTEXT, Passage
+from cuda_triage.warehouse.triage.reader.passages import Passage
 from cuda_triage.warehouse.triage.remedies.mentions import DiagnosticRule, FixRule, Mention, RemedyRules, Stance
 
 _ATTEMPTED = ("failed", "tried", "done")
@@ -38,7 +38,7 @@ def _fixes(
     passage: Passage, findings: Findings, mentions: list[Mention], rules: RemedyRules
 ) -> list[tuple[str, Fix]]:
     def by_rule(*, is_fallback: bool) -> Iterator[tuple[str, Fix]]:
-        seeks_facts = _is(passage, "is_asks") or any(isinstance(m.rule, DiagnosticRule) for m in mentions)
+        seeks_facts = passage.reads_as("is_asks") or any(isinstance(m.rule, DiagnosticRule) for m in mentions)
         for rule, stance, line in mentions:
             if (
                 isinstance(rule, FixRule)
@@ -59,14 +59,9 @@ def _fixes(
     return found or list(by_rule(is_fallback=True))[:1]
 
 
-def _is(passage: Passage, name: str) -> bool:
-    return passage.context is not None and passage.context[CONTEXT.index(name)] > 0.5
-
-
 def _status(passage: Passage, stance: Stance | None, is_in_vain: bool) -> str | None:
     """None for what is not meant as a fix, or merely describes the writer's set-up."""
-    post = passage.post
-    has_problem = post.is_by_asker or not post.is_reply or _is(passage, "is_me_too")
+    post, has_problem = passage.post, passage.has_problem
     if stance in ("not_meant", "inquired"):
         return None
     if stance == "failed" or (is_in_vain and has_problem):
@@ -74,8 +69,8 @@ def _status(passage: Passage, stance: Stance | None, is_in_vain: bool) -> str | 
     if passage.is_solution or passage.is_report:
         return "worked"
     if has_problem:
-        return "failed" if stance == "tried" and (not post.is_reply or _is(passage, "is_fails")) else None
-    return "failed" if _is(passage, "next_askers_fails") else "suggested"
+        return "failed" if stance == "tried" and (not post.is_reply or passage.reads_as("is_fails")) else None
+    return "failed" if passage.reads_as("next_askers_fails") else "suggested"
 
 
 def _diagnostic_rows(topic_id: int, passage: Passage, mentions: list[Mention]) -> list[DiagnosticMentionRow]:

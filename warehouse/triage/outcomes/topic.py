@@ -1,6 +1,7 @@
 """The outcomes, fixes and diagnostics of threads. Each thread's labels depend on that thread alone."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,16 +9,18 @@ from cuda_triage.schemas.tables.errors import ErrorMentionRow
 from cuda_triage.schemas.tables.outcomes import (
     SOLVED_OUTCOMES,
     DiagnosticMentionRow,
+    FixActionRow,
     FixMentionRow,
     TopicOutcomeRow,
 )
 from cuda_triage.warehouse.triage.outcomes import corrections
+from cuda_triage.warehouse.triage.outcomes.actions import action_rows
 from cuda_triage.warehouse.triage.outcomes.decision import Decision, decide, words_say_solved
 from cuda_triage.warehouse.triage.outcomes.rules import OutcomeRules
 from cuda_triage.warehouse.triage.outcomes.steps import step_rows
 from cuda_triage.warehouse.triage.outcomes.traits import traits_in
 from cuda_triage.warehouse.triage.phrases import evidence
-from cuda_triage.warehouse.triage.reader.fixes import read_passages
+from cuda_triage.warehouse.triage.reader.fixes import Findings, read_passages
 from cuda_triage.warehouse.triage.reader.passages import Passage
 from cuda_triage.warehouse.triage.reader.replies import Talk
 from cuda_triage.warehouse.triage.reader.sentences import lines, sentences
@@ -31,6 +34,7 @@ class Outcome(NamedTuple):
     row: TopicOutcomeRow
     fixes: list[FixMentionRow]
     diagnostics: list[DiagnosticMentionRow]
+    actions: list[FixActionRow]
 
 
 class Ending(NamedTuple):
@@ -50,14 +54,14 @@ def read_outcomes(
     for place, (thread, talk, found) in enumerate(zip(threads, talks, errors, strict=True)):
         verdict = next(read) if talk.posts else Verdict()
         row = _row(thread, talk, verdict, found, rules)
-        outcomes.append(Outcome(row, [], []))
+        outcomes.append(Outcome(row, [], [], []))
         family = next((error.family for error in found if error.is_main), None)
         is_certain = row.rule_id in ("accepted_answer", corrections.RULE_ID)
         ending = Ending(row.solution_post_number, row.success_post_number, is_certain)
         passages += passages_of(place, thread, verdict, ending, family, is_whole=bool(found) or row.is_gpu_related)
-    likeliest = [0.0] * len(threads)
+    likeliest, about_gpus = [0.0] * len(threads), defaultdict[int, list[tuple[Passage, Findings]]](list)
     for passage, findings in zip(passages, read_passages(passages, rules.reader.lines), strict=True):
-        (row, fixes, diagnostics), found = outcomes[passage.thread], errors[passage.thread]
+        (row, fixes, diagnostics, _), found = outcomes[passage.thread], errors[passage.thread]
         if findings.excerpt_share > likeliest[passage.thread]:
             row.solution_excerpt, row.excerpt_post_number = findings.excerpt, passage.post.number
             likeliest[passage.thread] = findings.excerpt_share
@@ -66,11 +70,16 @@ def read_outcomes(
             named, steps = step_rows(row.topic_id, passage, findings, families, rules.remedies)
             fixes += named
             diagnostics += steps
-    for thread, (row, fixes, _) in zip(threads, outcomes, strict=True):
+            about_gpus[passage.thread].append((passage, findings))
+    for place, posts in about_gpus.items():
+        outcomes[place].actions.extend(action_rows(outcomes[place].row, posts, rules.actions))
+    for thread, (row, fixes, _, actions) in zip(threads, outcomes, strict=True):
         correction = rules.corrections.get(thread.topic_id)
         if correction and row.is_solved and not corrections.obstacle(correction, thread, True):
             solution = row.solution_post_number or row.success_post_number
             fixes[:] = corrections.corrected_fixes(correction, fixes, solution, thread)
+            if correction.fixes == ():
+                actions[:] = [action for action in actions if action.status != "worked"]
     return outcomes
 
 

@@ -37,6 +37,14 @@ class Passage(NamedTuple):
     may_state_fix: bool
     """Whether the excerpt may come from it."""
 
+    def reads_as(self, name: str) -> bool:
+        """One of CONTEXT."""
+        return self.context is not None and self.context[CONTEXT.index(name)] > 0.5
+
+    @property
+    def has_problem(self) -> bool:
+        return self.post.is_by_asker or not self.post.is_reply or self.reads_as("is_me_too")
+
 
 class Lines:
     """The lines of many posts, one row each."""

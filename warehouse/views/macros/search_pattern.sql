@@ -4,7 +4,8 @@ create macro search_pattern(query) as
     '(?i)' || regexp_replace(
         nullif(array_to_string(regexp_extract_all(
             regexp_replace(
-                lower(query), '\b(an?|and|are|for|how|i|in|is|it|my|of|on|the|to|when|why|with)\b', ' ', 'g'
+                lower(query),
+                '\b(an?|and|are|can|do|does|for|how|i|in|is|it|my|of|on|so|the|to|what|when|why|with)\b', ' ', 'g'
             ),
             '[\pL\pN_]+(?:\.\pN+)*'
         ), '|'), '').replace('.', '[.]'),

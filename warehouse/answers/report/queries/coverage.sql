@@ -8,6 +8,7 @@ select
     (select count(*) from quarantine) as quarantined,
     (
         select count(*) from topic_outcomes
-        where has_screenshot_only_error and topic_id not in (select topic_id from error_mentions where is_main)
+        where has_screenshot_only_error and topic_id in (select topic_id from topics)
+            and topic_id not in (select topic_id from error_mentions where is_main)
     ) as screenshot_only
 from topic_resolution

@@ -1,0 +1,83 @@
+"""`cuda-triage evaluate`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import typer
+from rich.table import Table
+
+from cuda_triage.flows.cli.options import DEFAULT_DATA, AsJson, Data
+from cuda_triage.flows.cli.terminal import console, plain
+from cuda_triage.schemas.faults import TriageError, UsageError
+from cuda_triage.warehouse.answers import evaluation
+from cuda_triage.warehouse.answers.labels_file import Label, read_labels
+from cuda_triage.warehouse.answers.reading import open_warehouse
+from cuda_triage.warehouse.answers.wording import counted
+from cuda_triage.warehouse.raw.format import require_store, write_format
+from cuda_triage.warehouse.raw.journal import Evaluated, Journal, storable
+from cuda_triage.warehouse.raw.lock import exclusive_run
+from cuda_triage.warehouse.store import Store
+
+_IDS_SHOWN = 5
+
+
+def evaluate(
+    file: Annotated[Path, typer.Argument(metavar="LABELS", help="JSON Lines: a topic_id and its labels on each.")],
+    data: Data = DEFAULT_DATA,
+    as_json: AsJson = False,
+) -> None:
+    """Score the warehouse against your own labels. The report then shows the result."""
+    store = Store(data)
+    labels, warnings = read_labels(file)
+    with open_warehouse(store.warehouse) as connection:
+        result = evaluation.evaluate(connection, labels)
+    if not result.topics:
+        raise UsageError(f"None of the topics in {file} is in the warehouse, or all are marked ambiguous.")
+    if result.not_stored:
+        warnings.append(
+            f"Not stored, and so left out: {counted(len(result.not_stored), 'topic')} ({_ids(result.not_stored)})."
+        )
+    if result.corrected:
+        warnings.append(
+            f"Your corrections decide {counted(result.corrected, 'scored topic')}, which flatters the rest."
+        )
+    if as_json:
+        print(json.dumps(msgspec.to_builtins(result), indent=2))
+    else:
+        console().print(_table(result))
+    try:
+        _keep(store, file, labels)
+    except (TriageError, OSError) as error:
+        warnings.append(f"The report will not show this result: {error}")
+    for warning in warnings:
+        console(stderr=True).print(plain(warning, "yellow"), soft_wrap=True)
+
+
+def _keep(store: Store, file: Path, labels: list[Label]) -> None:
+    from cuda_triage.warehouse.answers.report import REPORT_NAME, write_resolution_report
+    from cuda_triage.warehouse.load.publish import copy_reports
+
+    require_store(store)
+    with exclusive_run(store) as run_id:
+        entry = Evaluated(run_id, storable(file.name), msgspec.to_builtins(labels, str_keys=True))
+        write_format(store)
+        Journal(store).append(entry)
+        write_resolution_report(store.warehouse, store.current / REPORT_NAME, evaluation=entry)
+        copy_reports(store, REPORT_NAME)
+
+
+def _table(result: evaluation.Evaluation) -> Table:
+    table = Table(f"On {counted(result.topics, 'topic')}", box=None, pad_edge=False)
+    for heading in ("Score", "95% interval", "Cases"):
+        table.add_column(heading, justify="right")
+    table.add_column("Wrong in topics")
+    for figure in result.measures:
+        interval = f"{figure.low:.2f} to {figure.high:.2f}"
+        table.add_row(figure.name, f"{figure.value:.2f}", interval, f"{figure.cases:,}", _ids(figure.misses))
+    return table
+
+
+def _ids(topic_ids: list[int]) -> str:
+    return ", ".join(map(str, topic_ids[:_IDS_SHOWN])) + ", …" * (len(topic_ids) > _IDS_SHOWN)

@@ -1,0 +1,7 @@
+-- Threads that hold most of a question's words.
+select topic_id, title, url, family, found.outcome, words_matched, solution_excerpt as excerpt
+from search_threads(getvariable('question'), max_results := 100) as found
+join topic_outcomes using (topic_id)
+where 2 * words_matched > len(list_distinct(split(substr(search_pattern(getvariable('question')), 5), '|')))
+order by words_matched desc, score desc, topic_id desc
+limit getvariable('thread_limit')

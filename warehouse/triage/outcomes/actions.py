@@ -1,0 +1,76 @@
+"""How each concrete action of a thread went. One has worked only where the thread singles it out."""
+
+from collections.abc import Sequence
+
+from cuda_triage.schemas.tables.outcomes import FixActionRow, TopicOutcomeRow
+from cuda_triage.warehouse.triage.phrases import evidence
+from cuda_triage.warehouse.triage.reader.fixes import Findings
+from cuda_triage.warehouse.triage.reader.passages import Passage
+from cuda_triage.warehouse.triage.remedies.actions import Action, ActionRules
+
+_SURELY_SOLVED = 0.6
+# A post with more is a script, or a list of everything that comes to mind.
+_FEW_ACTIONS = 4
+
+
+def action_rows(
+    outcome: TopicOutcomeRow, posts: Sequence[tuple[Passage, Findings]], rules: ActionRules
+) -> list[FixActionRow]:
+    rows: dict[tuple[int, str], FixActionRow] = {}
+    found = [list(rules.find(passage.lines)) for passage, _ in posts]
+    reported = {
+        action.action
+        for (passage, findings), actions in zip(posts, found, strict=True)
+        for action in actions
+        if passage.is_report and not _is_in_vain(action, passage, findings)
+    }
+    for (passage, findings), actions in zip(posts, found, strict=True):
+        names = {action.action for action in actions}
+        for action in actions:
+            status = _status(action, names, reported, passage, findings, outcome)
+            key = passage.post.number, action.action
+            if status and key not in rows:
+                rows[key] = FixActionRow(
+                    topic_id=outcome.topic_id,
+                    post_number=passage.post.number,
+                    action=action.action,
+                    kind=action.rule.kind,
+                    status=status,
+                    rule_id=action.rule.id,
+                    evidence=evidence(passage.lines[action.line].text),
+                )
+    return list(rows.values())
+
+
+def _status(
+    action: Action,
+    names: set[str],
+    reported: set[str],
+    passage: Passage,
+    findings: Findings,
+    outcome: TopicOutcomeRow,
+) -> str | None:
+    """None for what merely describes the writer's set-up. `reported` is what the report of success names."""
+    said = {fix.status for fix in findings.fixes if fix.line == action.line}
+    is_few = len(names) <= _FEW_ACTIONS
+    if _is_in_vain(action, passage, findings) and (passage.has_problem or passage.is_solution or passage.is_report):
+        return "failed"
+    if (passage.is_solution or passage.is_report) and (outcome.solved_probability or 0) >= _SURELY_SOLVED:
+        is_stated = "worked" in said or (
+            is_few and passage.lines[action.line].text.strip() in (findings.excerpt or "")
+        )
+        if action.action in reported if names & reported and not passage.is_report else is_stated:
+            return "worked"
+    if passage.has_problem:
+        return None
+    if "failed" in said or (len(names) == 1 and passage.reads_as("next_askers_fails") and not passage.is_solution):
+        return "failed"
+    return "suggested" if is_few or not passage.lines[action.line].is_code else None
+
+
+def _is_in_vain(action: Action, passage: Passage, findings: Findings) -> bool:
+    """Code takes after the sentence that leads to it."""
+    place = action.line
+    while place and passage.lines[place].is_code:
+        place -= 1
+    return findings.in_vain[place] and (place == action.line or passage.lines[place].text.endswith(":"))

@@ -1,0 +1,47 @@
+-- One row per concrete action and group of topics: those of one main family, or those whose asker reports one
+-- signature or one cause. It counts topics, not posts. Topics that have vanished are counted, but give no example.
+-- Columns:
+-- level: family, signature or cause.
+-- error: The family, the signature or the cause.
+-- rank: Place in the group, from 1: by worked_rate_low, so being suggested often earns nothing.
+create view action_summary as
+with memberships as (
+    select topic_id, 'family' as level, family as error from error_mentions where is_main
+    union
+    select topic_id, 'signature', signature from error_mentions where is_by_asker
+    union
+    select topic_id, 'cause', cause from error_mentions where is_by_asker and cause is not null
+),
+
+counts as (
+    select
+        level,
+        error,
+        action,
+        min(kind) as kind,
+        count(*) as topics,
+        count(*) filter (where status = 'worked') as worked,
+        count(*) filter (where status = 'failed') as failed,
+        count(*) filter (where status = 'suggested') as suggested,
+        first({'topic_id': topic_id, 'url': post_url} order by status = 'worked' desc, status, topic_id desc)
+            filter (where not is_gone) as example,
+        arg_max(post_url, topic_id) filter (where status = 'failed' and not is_gone) as failed_url
+    from topic_actions
+    join memberships using (topic_id)
+    group by level, error, action
+)
+
+select
+    level,
+    error,
+    row_number() over (
+        partition by level, error
+        order by if(worked = 0, 0, wilson_low(worked, worked + failed)) desc, suggested - failed desc, action
+    ) as rank,
+    action, kind, topics, worked, failed, suggested,
+    wilson_low(worked, worked + failed) as worked_rate_low,
+    example.topic_id as example_topic_id,
+    example.url as example_url,
+    failed_url
+from counts
+order by level, error, rank;

@@ -1,0 +1,80 @@
+"""A user's own views and macros, from views/*.sql in their rules folder."""
+
+import re
+from pathlib import Path
+
+import duckdb
+
+from cuda_triage.schemas.faults import UsageError
+from cuda_triage.schemas.tables import TABLES
+from cuda_triage.warehouse.database import Connection, connect, create_tables
+from cuda_triage.warehouse.raw.rules import rule_text
+from cuda_triage.warehouse.views.definitions import create_views, read_definitions
+
+_COMMENT = re.compile(r"\s+|--.*|/\*[\s\S]*?\*/")
+_CREATE = re.compile(
+    r'create +(?:or +replace +)?(view|macro|function) +(?:if +not +exists +)?(?:main\.)?("[^"]+"|\w+)',
+    re.IGNORECASE,
+)
+
+
+def empty_warehouse(folder: Path) -> Connection:
+    connection = connect()
+    create_tables(connection)
+    create_views(connection)
+    create_own_views(connection, folder)
+    return connection
+
+
+def create_own_views(connection: Connection, folder: Path) -> None:
+    """They may use each other, in any order of files. Each view is run once, so that none fails later."""
+    waiting = [each for path in sorted(folder.glob("views/[!.]*.sql")) for each in _statements(connection, path)]
+    while waiting:
+        faults = []
+        for path, sql, view in waiting:
+            try:
+                connection.execute(sql)
+            except (duckdb.CatalogException, duckdb.BinderException) as error:
+                faults.append(((path, sql, view), error))
+                continue
+            except duckdb.Error as error:
+                raise _broken(path, error) from None
+            try:
+                connection.execute(f"select max(hash(each_row)) from {view} as each_row" if view else "select 1")
+            except duckdb.Error as error:
+                raise _broken(path, error) from None
+        if len(faults) == len(waiting):
+            # One that only lacks another of theirs is not the one to mend.
+            names = [str(view).strip('"').lower() for *_, view in waiting]
+            (path, *_), fault = min(
+                faults, key=lambda pair: any(f"name {n} does" in str(pair[1]).lower() for n in names)
+            )
+            raise _broken(path, fault)
+        waiting = [statement for statement, _ in faults]
+
+
+def _statements(connection: Connection, path: Path) -> list[tuple[Path, str, str | None]]:
+    """Each with the view that it creates, if any. A bare query becomes a view with its file's name."""
+    try:
+        parsed = connection.extract_statements(rule_text(path))
+    except duckdb.Error as error:
+        raise _broken(path, error) from None
+    if not parsed:
+        raise _broken(path, "it holds no statement")
+    statements = []
+    for statement in parsed:
+        sql = statement.query
+        if statement.type == duckdb.StatementType.SELECT:
+            sql = f'create view "{path.stem}" as {sql}'
+        words = _COMMENT.sub(" ", sql).strip()
+        created = _CREATE.match(words)
+        if not (created or words.lower().startswith("comment on")):
+            raise _broken(path, "it may hold only a query, or create view, create macro and comment on")
+        if created and created[2].strip('"').lower() in {*TABLES, *(each.name for each in read_definitions())}:
+            raise _broken(path, f"{created[2]} is built in. Give yours another name")
+        statements.append((path, sql, created[2] if created and created[1].lower() == "view" else None))
+    return statements
+
+
+def _broken(path: Path, cause: object) -> UsageError:
+    return UsageError(f"views/{path.name} in the rules folder is broken: {str(cause).splitlines()[0]}")

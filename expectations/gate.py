@@ -2,8 +2,10 @@
 
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from copy import copy
 from datetime import UTC, datetime
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,7 @@ from cuda_triage.expectations.parquet_files import measure_parquet
 from cuda_triage.expectations.result import Check, QualityResult
 from cuda_triage.expectations.rows import SUITES, read_examples, read_frame
 from cuda_triage.expectations.suites import load_suites
+from cuda_triage.warehouse.answers.reading import outdated_tables
 from cuda_triage.warehouse.database import Connection, connect_read_only, sql_text
 
 
@@ -55,10 +58,12 @@ def check_warehouse(
         connection.execute("insert into gate values (?, ?)", [now, accept_rejections])
         if suites is None:
             suites = [*load_suites(), *own_suites(connection, database.resolve().with_name("rules"))]
-        for suite in suites:
+        # The next run replaces what an earlier release published, and its own gate has passed those tables.
+        outdated = outdated_tables(connection) if is_published and _is_of_earlier_release(connection) else []
+        for suite in [suite for suite in suites if suite.name not in outdated]:
             try:
                 if suite.name == "parquet":
-                    measure_parquet(connection, parquet, every_column=is_published)
+                    measure_parquet(connection, parquet, every_column=is_published, without=outdated)
                 columns = [name for each in suite.expectations for name in columns_of(each, with_condition=True)]
                 columns += [".*"] * suite.name.startswith(OWN_PREFIX)
                 frame = read_frame(connection, suite.name, columns)
@@ -72,6 +77,12 @@ def check_warehouse(
     if data_docs:
         write_data_docs(context, data_docs)
     return QualityResult(checked_at=now, checks=tuple(checks), is_published=is_published)
+
+
+def _is_of_earlier_release(connection: Connection) -> bool:
+    with suppress(duckdb.Error):
+        return connection.execute("select software_version from snapshot").fetchall() != [(version("cuda-triage"),)]
+    return False
 
 
 def _run_checkpoint(

@@ -1,7 +1,7 @@
 """Measures each table in Parquet and in DuckDB, for the parquet suite to compare."""
 
 import glob
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -23,9 +23,11 @@ class _BadFile(Exception):
     pass
 
 
-def measure_parquet(connection: Connection, parquet: Path, *, every_column: bool) -> None:
+def measure_parquet(
+    connection: Connection, parquet: Path, *, every_column: bool, without: Collection[str] = ()
+) -> None:
     """Fill the temporary table `parquet`. Hashing every column reads all the text; keys alone are quick."""
-    for table in TABLES.values():
+    for table in [table for table in TABLES.values() if table.name not in without]:
         columns = [column.name for column in table.columns] if every_column else list(table.key)
         in_duckdb = _measure(connection, table.name, columns)
         try:

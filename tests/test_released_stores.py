@@ -51,6 +51,23 @@ def test_the_commands_read_it_as_it_is(data):
     assert "is blocked" in status["warnings"][0]
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["lookup"],
+        ["explain", "101"],
+        ["report", "--since", "2020-01-01"],
+        ["handbook", "faq"],
+        ["export", "out"],
+        ["check"],
+    ],
+)
+def test_its_warehouse_answers_before_any_new_run(data, arguments):
+    log = b"RuntimeError: CUDA out of memory."
+    done = subprocess.run([COMMAND, *arguments, "--data", data], input=log, capture_output=True, cwd=data)
+    assert done.returncode == 0, done.stderr + done.stdout
+
+
 def test_its_archive_rebuilds_to_the_same_content(data):
     before = query(data, CONTENT)
     rebuild(data)

@@ -10,6 +10,7 @@ from cuda_triage.warehouse.answers.lookup.evidence import Action, Fix, SolvedThr
 from cuda_triage.warehouse.answers.wording import clip, counted
 
 _WIDEST = 110
+_MANY_TOPICS = 10
 _OUTCOMES = {
     "accepted": "accepted answer",
     "confirmed": "confirmed by the asker",
@@ -103,7 +104,10 @@ class Screen:
         # What shares only the family is shown for want of anything better.
         threads = [thread for thread in error.threads if thread.match == "signature" or thread.same_cause]
         shows_family = not (threads or is_pinned_down or error.family == "other_gpu")
-        fixes = [fix for fix in error.fixes if fix.match == "signature" or (shows_family and fix.worked > 1)]
+        fixes = [fix for fix in error.fixes if fix.match == "signature" or shows_family]
+        fixes = [
+            fix for fix in fixes if fix.worked > 1 or (fix.match == "signature" and error.topics < _MANY_TOPICS)
+        ]
         if threads := threads or (error.threads if shows_family else []):
             self.heading("Closest solved threads")
         for place, thread in enumerate(threads, 1):

@@ -3,28 +3,14 @@ import json
 
 import pytest
 
-from benchmarks.accuracy import END, START, figure, markdown_table, measures, write_between_marks
+from benchmarks.accuracy import END, START, held_out_measures, markdown_table, write_between_marks
 from benchmarks.holdout import held_out_ids
-from cuda_triage.warehouse.answers.accuracy import Accuracy, accuracy_of
+from cuda_triage.warehouse.answers.accuracy import accuracy_of
 from cuda_triage.warehouse.triage.rulebook import load_rulebook
 from tests.support.forum import post, topic
 
 
-def share_right(cases):
-    return sum(wanted == found for _, wanted, found in cases) / len(cases)
-
-
-def test_the_interval_is_repeatable_and_near_the_binomial_one():
-    cases = [(place, {1}, {place % 2}) for place in range(100)]
-
-    found = figure(share_right, cases)
-
-    assert (found.value, found.cases) == (0.5, 100)
-    assert (found.low, found.high) == pytest.approx((0.402, 0.598), abs=0.015)
-    assert figure(share_right, cases) == found
-
-
-def test_only_clear_held_out_cases_are_scored(shared, tmp_path):
+def test_only_clear_held_out_cases_are_scored(tmp_path):
     """Made-up labels, which are right on every held-out case and on no other."""
     labels = [{"topic_id": id_, "set": "messages"} for id_ in range(1, 121)]
     held_out = held_out_ids(labels)
@@ -35,7 +21,7 @@ def test_only_clear_held_out_cases_are_scored(shared, tmp_path):
     (tmp_path / "labels.jsonl").write_text("\n".join(map(json.dumps, labels)))
     (tmp_path / "topics.jsonl.gz").write_bytes(gzip.compress("\n".join(map(json.dumps, topics)).encode()))
 
-    found = list(measures(tmp_path, shared / "tools" / "score.py", load_rulebook()))
+    found = held_out_measures([tmp_path], load_rulebook())
 
     assert len(found) == 1
     assert "| family F1, error messages | 1.00 (1.00–1.00) | 39 | `messages` |" in markdown_table(

@@ -12,6 +12,7 @@ from cuda_triage.expectations.result import QualityResult
 from cuda_triage.flows import refresh as flows
 from cuda_triage.flows import tasks
 from cuda_triage.flows.runtime import run
+from cuda_triage.flows.runtime.summary import RunSummary
 from cuda_triage.schemas.tables import TABLES
 from cuda_triage.warehouse.database import connect_read_only
 from cuda_triage.warehouse.workers import Workers
@@ -55,12 +56,15 @@ def correct(data, *corrections, undo=(), **options):
     return _run(flows.correct, data, corrections=list(corrections), undo=list(undo), **options)
 
 
-def _run(flow, data, *, checked=False, **parameters):
-    """Unless `checked`, it leaves out the gate and the reports, which take most of a small run's time."""
+def _run(flow, data, *, checked=False, views=False, **parameters):
+    """It leaves out what takes most of a small run's time: the gate and the reports, and unless asked the views."""
     calls = {name: task.fn for name, task in vars(tasks).items() if isinstance(task, Task)}
     if not checked:
         calls |= {"check": lambda *_: QualityResult(checked_at=None, checks=()), "report": lambda _: Path()}
     with ExitStack() as patches:
+        if not (checked or views):
+            patches.enter_context(mock.patch.object(tasks, "add_views"))
+            patches.enter_context(mock.patch.object(RunSummary, "add_findings"))
         for patch in (
             disable_run_logger(),
             mock.patch.multiple(tasks, **{name: PlainCall(function) for name, function in calls.items()}),

@@ -24,7 +24,7 @@ with checked as (
     from topics
     join topic_outcomes using (topic_id)
     join (select topic_id, list(post_number) as replies from posts where is_reply group by topic_id) using (topic_id)
-    where is_complete and list_contains(replies, accepted_post_number)
+    where words_say_solved is not null and is_complete and list_contains(replies, accepted_post_number)
 ),
 
 counts as (

@@ -62,6 +62,17 @@ def test_lookup_gives_the_contracts_json_without_the_slow_libraries(data, tmp_pa
     assert not imported & {"prefect", "great_expectations", "pyarrow", "pandas", "numpy"}
 
 
+def test_the_python_api_gives_the_commands_answer_without_prefect(data):
+    script = (
+        "import sys, json, msgspec; from cuda_triage.warehouse import classify, connect, lookup;"
+        f"print(json.dumps(msgspec.to_builtins(lookup({LOG!r}, data={str(data)!r}))));"
+        f"assert classify({LOG!r})[0].family == 'out_of_memory' and 'prefect' not in sys.modules"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+
+    assert json.loads(done.stdout) == json.loads(command("lookup", "--json", "--data", data, stdin=LOG.encode())[1])
+
+
 def test_lookup_says_plainly_that_there_is_no_gpu_error_and_no_warehouse(tmp_path):
     status, out, _ = command("lookup", "--data", tmp_path, stdin=b"KeyError: 'label'")
 

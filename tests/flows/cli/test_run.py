@@ -15,7 +15,7 @@ import pytest
 from cuda_triage.warehouse.workers import BATCH_BYTES
 from tests.conftest import COMMAND
 from tests.support.forum import post, topic, write_lines
-from tests.support.stores import all_rows, load, query
+from tests.support.stores import load, query
 
 OOM = "<pre><code>RuntimeError: CUDA out of memory.</code></pre>"
 STAGES = {
@@ -113,7 +113,9 @@ def test_a_run_prints_its_summary_and_shows_in_prefect(cli, prefect_api, tmp_pat
     assert json.loads(again.stdout)["status"] == "unchanged"
 
 
-def test_a_blocked_run_exits_1_fails_in_prefect_and_can_be_forgotten(cli, prefect_api, tmp_path):
+def test_a_blocked_run_exits_1_fails_in_prefect_and_can_be_forgotten_with_a_progress_bar(
+    cli, cli_env, prefect_api, tmp_path
+):
     lines = write_lines(tmp_path / "bad", topic(1), *[topic(2, id="x")] * 21).read_text()
     result = cli("run", "-", "--json", input=lines, env={"CUDA_TRIAGE_DATA": str(tmp_path / "data")})
     summary = json.loads(result.stdout)
@@ -122,27 +124,24 @@ def test_a_blocked_run_exits_1_fails_in_prefect_and_can_be_forgotten(cli, prefec
     assert prefect_records(prefect_api, "flow_runs", summary["run_id"])[0]["state_type"] == "FAILED"
     assert not (tmp_path / "data/warehouse.duckdb").exists()
 
-    assert cli("forget", summary["run_id"], "--data", tmp_path / "data").returncode == 0
+    status, shown = on_a_terminal([COMMAND, "forget", summary["run_id"]], cwd=tmp_path, env=cli_env)
+    assert (status, "━" in shown) == (0, True)
     assert query(tmp_path / "data", "select status, is_forgotten from runs order by started_at") == [
         ("blocked", True), ("published", False),
     ]  # fmt: skip
 
 
-def test_rebuild_shows_a_progress_bar_on_a_terminal(cli_env, tmp_path):
-    load(tmp_path / "data", write_lines(tmp_path / "a", topic(1)))
-    before = all_rows(tmp_path / "data")
+def on_a_terminal(command, cwd, env):
     screen, terminal = pty.openpty()
-    env, shown = {**cli_env, "TERM": "xterm"}, b""
+    shown = b""
     with subprocess.Popen(
-        [COMMAND, "rebuild"], cwd=tmp_path, env=env, stdout=subprocess.PIPE, stderr=terminal
+        command, cwd=cwd, env={**env, "TERM": "xterm"}, stdout=subprocess.PIPE, stderr=terminal
     ) as run:
         os.close(terminal)
         with suppress(OSError):
             while chunk := os.read(screen, 4096):
                 shown += chunk
-    assert run.returncode == 0
-    assert "━" in shown.decode()
-    assert all_rows(tmp_path / "data") == before
+    return run.returncode, shown.decode()
 
 
 @pytest.mark.parametrize(

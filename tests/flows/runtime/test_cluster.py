@@ -10,7 +10,7 @@ from cuda_triage.warehouse.workers import BATCH_BYTES
 from tests.conftest import COMMAND
 from tests.flows.cli.test_run import OOM, eventually
 from tests.support.forum import post, topic, write_lines
-from tests.support.stores import all_rows, load
+from tests.support.stores import all_rows, load, rebuild
 
 distributed = pytest.importorskip("distributed", reason="needs the dask extra")
 
@@ -25,7 +25,7 @@ def client():
         yield client
 
 
-def test_rows_equal_a_local_runs_also_when_a_worker_is_killed(client, cli, cli_env, tmp_path):
+def test_rows_equal_a_local_runs_also_when_a_worker_is_killed(client, cli_env, tmp_path):
     padding = " " * (BATCH_BYTES // 300)
     for batch in range(3):  # The batches overlap, so that there is merging to do too.
         ids = range(1 + 250 * batch, 301 + 250 * batch)
@@ -43,5 +43,5 @@ def test_rows_equal_a_local_runs_also_when_a_worker_is_killed(client, cli, cli_e
     assert summary["counts"]["topics"] == 800
     assert all_rows(tmp_path / "remote") == all_rows(tmp_path / "local")
 
-    assert cli("rebuild", "--dask", address, "--data", tmp_path / "remote").returncode == 0
+    rebuild(tmp_path / "remote", dask=address)
     assert all_rows(tmp_path / "remote") == all_rows(tmp_path / "local")

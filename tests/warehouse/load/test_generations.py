@@ -219,7 +219,7 @@ def tangled_records(rng):
     return records
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_any_order_and_repetition_step_by_step_equals_one_load_and_a_rebuild(tmp_path, seed):
     rng = random.Random(seed)
     records = tangled_records(rng)

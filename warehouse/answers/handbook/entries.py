@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 
 from cuda_triage.warehouse.answers.reading import Record, records
 from cuda_triage.warehouse.database import Connection, statement
+from cuda_triage.warehouse.triage.rule_files import RuleFiles
+from cuda_triage.warehouse.triage.stacks import Stack, Stacks, fitted_steps
 
 _LISTS = ("causes", "actions", "fixes", "versions", "threads")
 
@@ -17,6 +19,8 @@ class Entry:
     signature: str | None
     figures: Record
     """Its row of entries.sql."""
+    stacks: list[Stack]
+    """Those that a message is specific to."""
     lists: defaultdict[str, list[Record]] = field(default_factory=lambda: defaultdict(list))
     signatures: list["Entry"] = field(default_factory=list)
 
@@ -40,7 +44,9 @@ class Entry:
 
     @property
     def first_steps(self) -> list[str]:
-        return str((self.sole_cause or self.family)["first_steps"] or self.family["first_steps"]).splitlines()
+        cause = self.sole_cause if self.sole_cause and self.sole_cause["first_steps"] else None
+        about, row = (cause["cause"], cause) if cause else (self.family["family"], self.family)
+        return fitted_steps(about, row["first_steps"].splitlines(), self.stacks)
 
     def where(self, name: str, flag: str, value: bool = True) -> list[Record]:
         return [row for row in self.lists[name] if row[flag] == value]
@@ -50,9 +56,14 @@ def read_entries(connection: Connection, least_topics: int) -> list[Entry]:
     """The families, commonest first, each with its signatures."""
     connection.execute(f"set variable least_topics = {least_topics:d}")
     connection.execute(statement(__file__, "members"))
+    stacks = Stacks(RuleFiles())
+
+    def stacks_of(row: Record) -> list[Stack]:
+        return stacks.of(row["signature"] + " amdgpu" * row["is_amd"]) if row["signature"] else []
+
     described = {row["family"]: row for row in records(connection, "from error_families")}
     entries = {
-        (row["family"], row["signature"]): Entry(described[row["family"]], row["signature"], row)
+        (row["family"], row["signature"]): Entry(described[row["family"]], row["signature"], row, stacks_of(row))
         for row in records(connection, statement(__file__, "entries"))
         if row["family"] in described
     }

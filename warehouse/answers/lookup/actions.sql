@@ -1,11 +1,15 @@
 -- The actions and the dead ends of each error: by cause, then signature, then family, and recent topics first.
--- A call is the same on any GPU. One topic that shares only the family is too little to go on.
+-- A call is the same on any GPU.
 with tried as (
     select
-        place, distance, closeness, topic_id, action, kind, status,
-        pow(0.5, date_diff('day', created_at, max(created_at) over (partition by place)) / 730) as freshness,
+        place, distance, closeness, is_alike, as_close, topic_id, action, kind, status,
+        pow(0.5, date_diff('day', created_at, newest) / 730) as freshness,
         {'topic_id': topic_id, 'url': link_to_post(url, post_number), 'excerpt': evidence} as example
-    from matches
+    from (
+        select *, count(*) over (partition by place order by distance) as as_close,
+            max(created_at) over (partition by place) as newest
+        from matches
+    )
     join fix_actions using (topic_id)
     where is_relevant and (not is_other_vendor or kind = 'call')
     qualify row_number() over (
@@ -30,10 +34,16 @@ counts as (
 select
     place, action, counts.kind, worked, failed, suggested, is_dead_end,
     ['cause', 'signature', 'family'][min(distance)] as match,
-    min_by(example, closeness, 2) as examples
+    min_by(example, closeness, 2) as examples,
+    round(sum(coalesce(freshness, 0)) * count(*) / (worked + failed), 6) as strength
 from counts
 join tried using (place, action)
 where status = telling_status
-group by all
-having min(distance) < 3 or count(*) > 1
-order by place, min(distance), round(sum(coalesce(freshness, 0)), 6) * abs(worked - failed + 0.1) / (worked + failed) desc, action
+group by place, action, counts.kind, worked, failed, suggested, is_dead_end
+-- One topic is enough only if it is close, if it stands out, and if what it installs is not years old.
+having count(*) > 1 or (
+    min(distance) < 3
+    and (min(as_close) < 10 or (bool_or(is_alike) and not is_dead_end))
+    and (counts.kind not in ('package', 'command') or max(freshness) >= 0.35)
+)
+order by place, min(distance), strength desc, action

@@ -1,5 +1,6 @@
 """Reads a log with the pipeline's own rules, and puts the warehouse's evidence beside each error."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,7 +20,8 @@ from cuda_triage.warehouse.triage.stacks import fitted_steps
 
 MAX_ERRORS = 20
 
-_LONGEST_QUESTION = 500
+_LONGEST_QUESTION = 300
+_LOG_LINE = re.compile(r"\d:\d\d:\d\d|^\s*(?:\[|File \"|[\w.]+: \w+: )|\b(?:INFO|WARNING|DEBUG)\b", re.MULTILINE)
 
 
 class ExplainedError(Evidence, kw_only=True):
@@ -74,7 +76,7 @@ def look_up(
         try:
             with open_warehouse(database) as connection:
                 built = snapshot(connection)
-                evidence = find_evidence(connection, errors, answer.environment, thread_limit) if errors else []
+                evidence = find_evidence(connection, errors, reading, thread_limit) if errors else []
                 if _is_question(text, errors) and not answer.diagnoses:
                     answer.related_threads = related_threads(connection, text, thread_limit)
             answer.has_warehouse, answer.is_sample = True, bool(built["is_sample"])
@@ -90,8 +92,8 @@ def look_up(
 
 
 def _is_question(text: str, errors: list[ErrorMentionRow]) -> bool:
-    is_brief = len(text) <= _LONGEST_QUESTION and text.strip().count("\n") < 4
-    return is_brief and all(error.is_paraphrase for error in errors)
+    is_brief = len(text) <= _LONGEST_QUESTION and text.strip().count("\n") < 3
+    return is_brief and not _LOG_LINE.search(text) and all(error.is_paraphrase for error in errors)
 
 
 def _explained(error: ErrorMentionRow, evidence: Evidence, reading: LogReading) -> ExplainedError:

@@ -10,11 +10,14 @@ from cuda_triage.schemas.tables.errors import ErrorMentionRow
 from cuda_triage.warehouse.answers.lookup.fit import fits
 from cuda_triage.warehouse.answers.reading import Record, records
 from cuda_triage.warehouse.database import Connection, sql_text
+from cuda_triage.warehouse.triage.log import LogReading
 
 Level = Literal["signature", "family"]
 Closeness = Literal["cause", "signature", "family"]
 
 _LITTLE_SOLVED = 3
+# A log that does not say is far more likely from this one, and the other's fixes would mislead.
+_USUAL_VENDOR = "nvidia"
 
 
 class Example(msgspec.Struct):
@@ -96,7 +99,7 @@ class Evidence(msgspec.Struct):
 
 
 def find_evidence(
-    connection: Connection, errors: Sequence[ErrorMentionRow], environment: Record, thread_limit: int
+    connection: Connection, errors: Sequence[ErrorMentionRow], log: LogReading, thread_limit: int
 ) -> list[Evidence]:
     """One for each error, in their order."""
     asked = [
@@ -106,12 +109,13 @@ def find_evidence(
             "family": e.family,
             "signature": None if e.is_paraphrase else e.signature,
             "cause": e.cause,
-            "vendor": e.vendor,
+            "vendor": e.vendor or _USUAL_VENDOR,
+            "rule_id": e.rule_id,
         }
         for place, e in enumerate(errors)
     ]
     # Variables, as DuckDB's client imports pandas to bind a parameter, and that takes longer than the lookup.
-    for name, value in (("errors", asked), ("environment", environment)):
+    for name, value in (("errors", asked), ("environment", log.environment)):
         connection.execute(f"set variable {name} = {sql_text(msgspec.json.encode(value).decode())}")
     connection.execute(f"set variable thread_limit = {thread_limit:d}")
     connection.execute(_query("matches"))
@@ -127,10 +131,11 @@ def find_evidence(
     for row in records(connection, _query("actions")):
         evidence = found[row["place"]]
         listed = evidence.dead_ends if row["is_dead_end"] else evidence.actions
-        if len(listed) < thread_limit and fits(row["action"], environment, errors[row["place"]].vendor):
+        if len(listed) < thread_limit and fits(row["action"], log):
             listed.append(msgspec.convert(row, Action))
     for evidence, row in _suggestions(connection, found):
-        evidence.suggestions.append(msgspec.convert(row, Suggestion))
+        if fits(row["excerpt"], log):
+            evidence.suggestions.append(msgspec.convert(row, Suggestion))
     return found
 
 

@@ -1,7 +1,9 @@
 """Whether an action that worked for someone else can suit this set-up."""
 
 import re
-from collections.abc import Mapping
+
+from cuda_triage.warehouse.triage.log import LogReading
+from cuda_triage.warehouse.triage.stacks import vendor_of
 
 _OF_VENDOR = {
     "amd": re.compile(r"rocm|amdgpu|\bHSA_|\bHIP_|\bROCR_|gfx\d|/dev/kfd|miopen", re.IGNORECASE),
@@ -9,14 +11,26 @@ _OF_VENDOR = {
 }
 _VERSIONS = {
     "torch_version": re.compile(r"\btorch==(\d+)"),
-    "cuda_version": re.compile(r"\b(?:cuda |cudatoolkit=|cu(?=1\d\d\b))(1\d|[89])"),
+    "cuda_version": re.compile(r"\b(?:cuda ?|cudatoolkit=|cu(?=1\d\d\b))(1\d|[89])", re.IGNORECASE),
     "rocm_version": re.compile(r"rocm ?(\d)\."),
+}
+# A program's own variables, and the words by which a log shows that program.
+_OF_PROGRAM = {
+    "ORT_": "onnx",
+    "VLLM_": "vllm",
+    "GGML_": "ggml|llama",
+    "OLLAMA_": "ollama",
+    "TF_": "tensorflow",
+    "XLA_": "xla|jax",
 }
 _GFX_OVERRIDE = re.compile(r"HSA_OVERRIDE_GFX_VERSION=(\d+)")
 
 
-def fits(action: str, environment: Mapping[str, str], vendor: str | None) -> bool:
-    """Not if it is for the other vendor, an older major version, or another generation of AMD GPU."""
+def fits(action: str, log: LogReading) -> bool:
+    """Not if it is for another vendor or program, an older major version, or another generation of AMD GPU."""
+    environment, vendor = log.environment, vendor_of(log.stacks)
+    if any(action.startswith(own) and not re.search(words, log.text.lower()) for own, words in _OF_PROGRAM.items()):
+        return False
     if vendor and any(words.search(action) for other, words in _OF_VENDOR.items() if other != vendor):
         return False
     for field, pattern in _VERSIONS.items():

@@ -5,7 +5,8 @@ with errors as (
     select unnest(
         from_json(
             getvariable('errors'),
-            '[{"place": "int", "family": "text", "signature": "text", "cause": "text", "vendor": "text"}]'
+            '[{"place": "int", "family": "text", "signature": "text", "cause": "text", "vendor": "text",
+               "rule_id": "text"}]'
         ),
         recursive := true
     )
@@ -18,6 +19,8 @@ mentions as (
         bool_or(theirs.signature = errors.signature) is true as same_signature,
         bool_or(theirs.cause = errors.cause) is true as same_cause,
         bool_or(is_main) as same_family,
+        bool_or(theirs.rule_id = errors.rule_id) as same_wording,
+        same_cause or (same_signature and bool_or(is_specific(errors.signature))) as is_alike,
         bool_or(theirs.vendor <> errors.vendor) is true as is_other_vendor,
         bool_or(theirs.cause <> errors.cause) is true and not same_cause as is_other_cause,
         -- That family holds whatever fits no other, so sharing it says nothing.
@@ -51,7 +54,7 @@ set_ups as (
 )
 
 select
-    place, topic_id, same_signature, same_cause, same_family, is_other_vendor,
+    place, topic_id, same_signature, same_cause, same_family, is_other_vendor, is_alike,
     not (is_other_cause or is_unrelated) as is_relevant,
     case when same_cause then 1 when same_signature then 2 else 3 end as distance,
     coalesce(same_environment, []) as same_environment,
@@ -59,8 +62,8 @@ select
     row_number() over (
         partition by place
         order by
-            same_cause desc, same_signature desc, same_family desc,
-            len(coalesce(same_environment, [])) desc,
+            same_cause desc, same_signature desc, same_family desc, same_wording desc,
+            len(coalesce(same_environment, [])) desc, solved_probability < 0.8,
             solution_post_number is null, words_shared desc, outcome = 'accepted' desc, created_at desc, topic_id desc
     ) as closeness
 from mentions

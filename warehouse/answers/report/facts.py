@@ -105,14 +105,13 @@ def read_facts(connection: Connection, scope: Scope) -> Facts:
     )
     if scope:  # A similar thread may lie outside the scope.
         in_scope = f"topic_id in (select topic_id from {scope.topics})"
-        connection.execute(f"create temporary table open_threads as from open_threads where {in_scope}")
+        _compute_once(connection, "open_threads", in_scope)
     digest = None if scope else read_digest(connection)
     before = _comparison(connection, scope, built, {name: row["title"] for name, row in described.items()})
     narrow(connection, scope)
-    # Most views build on this one. A temporary table of its name stands in for it, so it is computed once.
-    connection.execute("create temporary table topic_resolution as from topic_resolution")
+    _compute_once(connection, "topic_resolution")
     open_threads = saved("open_threads")
-    connection.execute("create temporary table priority_summary as from priority_summary")
+    _compute_once(connection, "priority_summary")
     priorities = _by_family(records(connection, "from error_priorities"))
     timed = dict(
         connection.execute("select family, count_if(is_timed) from topic_resolution group by all").fetchall()
@@ -160,6 +159,12 @@ def read_facts(connection: Connection, scope: Scope) -> Facts:
         top_helper=first("from helpers where solutions > 0 order by rank limit 1"),
         label_check=first("from label_check where scope = 'all'"),
     )
+
+
+def _compute_once(connection: Connection, view: str, condition: str = "true") -> None:
+    """Its rows are computed once, and other views then find them under its name."""
+    connection.execute(f"create temporary table rows_of_{view} as from {view} where {condition}")
+    connection.execute(f"create or replace temporary view {view} as from rows_of_{view}")
 
 
 def _comparison(connection: Connection, scope: Scope, built: Record, titles: dict[str, str]) -> Comparison | None:

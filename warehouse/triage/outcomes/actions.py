@@ -9,8 +9,9 @@ from cuda_triage.warehouse.triage.reader.passages import Passage
 from cuda_triage.warehouse.triage.remedies.actions import Action, ActionRules
 
 _SURELY_SOLVED = 0.6
+_NAMES_FIX = 0.4
 # A post with more is a script, or a list of everything that comes to mind.
-_FEW_ACTIONS = 4
+_FEW_ACTIONS = 3
 
 
 def action_rows(
@@ -51,21 +52,23 @@ def _status(
     outcome: TopicOutcomeRow,
 ) -> str | None:
     """None for what merely describes the writer's set-up. `reported` is what the report of success names."""
+    line, is_few = passage.lines[action.line], len(names) <= _FEW_ACTIONS
     said = {fix.status for fix in findings.fixes if fix.line == action.line}
-    is_few = len(names) <= _FEW_ACTIONS
-    if _is_in_vain(action, passage, findings) and (passage.has_problem or passage.is_solution or passage.is_report):
-        return "failed"
-    if (passage.is_solution or passage.is_report) and (outcome.solved_probability or 0) >= _SURELY_SOLVED:
-        is_stated = "worked" in said or (
-            is_few and passage.lines[action.line].text.strip() in (findings.excerpt or "")
-        )
-        if action.action in reported if names & reported and not passage.is_report else is_stated:
+    is_ending = passage.is_solution or passage.is_report
+    if _is_in_vain(action, passage, findings) and (passage.has_problem or is_ending):
+        return "failed" if is_few or not line.is_code else None
+    if action.rule.kind == "call" and line.is_code and len(names) > 1 and not said:
+        return None  # Nearly any script has some.
+    if is_ending and (outcome.solved_probability or 0) >= _SURELY_SOLVED:
+        is_proposal = line.is_code or findings.names_fix[action.line] >= _NAMES_FIX
+        is_stated = is_few and is_proposal and ("worked" in said or line.text.strip() in (findings.excerpt or ""))
+        if action.action in reported if reported and not passage.is_report else is_stated:
             return "worked"
     if passage.has_problem:
         return None
     if "failed" in said or (len(names) == 1 and passage.reads_as("next_askers_fails") and not passage.is_solution):
         return "failed"
-    return "suggested" if is_few or not passage.lines[action.line].is_code else None
+    return "suggested" if is_few or not line.is_code else None
 
 
 def _is_in_vain(action: Action, passage: Passage, findings: Findings) -> bool:

@@ -40,6 +40,8 @@ class Findings(NamedTuple):
     fixes: list[Fix]
     in_vain: list[bool]
     """For each line, whether it tells of an attempt that failed."""
+    names_fix: list[float]
+    """For each line, the probability that it names a fix."""
     excerpt: str | None
     excerpt_share: float
     """The probability that these are the words in the thread that state the fix."""
@@ -69,9 +71,10 @@ def read_passages(passages: Sequence[Passage], models: LineModels) -> list[Findi
         for row, kind in found:
             fixes[posts.of_row[row]].append(Fix(int(posts.place[row]), FIXES[kind], status))
     in_vain, shares = _split((features["in_vain"] > 0.5).tolist(), posts), _split(excerpts.tolist(), posts)
+    naming = _split(features["names_fix"].tolist(), posts)
     return [
-        Findings(found, vain, *(excerpt(passage.lines, share) if passage.may_state_fix else (None, 0.0)))
-        for passage, found, vain, share in zip(passages, fixes, in_vain, shares, strict=True)
+        Findings(found, vain, names, *(excerpt(passage.lines, share) if passage.may_state_fix else (None, 0.0)))
+        for passage, found, vain, names, share in zip(passages, fixes, in_vain, naming, shares, strict=True)
     ]
 
 

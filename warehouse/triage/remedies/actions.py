@@ -16,11 +16,14 @@ _LONGEST_LINE = 1000
 _LONGEST_ACTION = 240
 _MATCHES_PER_RULE = 8
 _PLACEHOLDER = re.compile(r"\{(\d)(:lower)?\}|\{command\}")
-_COMMAND_END = re.compile(r" (?:#|&&|\|\|?|2?>)(?: |$)|; ")
+_COMMAND_END = re.compile(
+    r" (?:#|&&|\|\|?|2?>)(?: |$)|; |[“”‘，。]|’(?!\w)"
+    r"|(?<!-m)(?<!uv) (?=(?:sudo|pip3?|conda|apt|apt-get) (?:(?:un)?install|apt)\b)"
+)
 # Outside a code block, nothing but the next ordinary word marks where a command ends.
 _PROSE_RESUMES = re.compile(
     r"[,:)`] |[.,:!?`]$| \(| (?:and|or|but|then|to|which|that|this|it|is|was|in|on|for|with|from|as|so|if|the|a|an|"
-    r"after|before|instead|first|again|command|will|would|should|can|could|did|does|didn.t|doesn.t|seems|"
+    r"of|all|under|using|via|by|after|before|instead|first|again|command|will|would|should|can|could|did|does|didn.t|doesn.t|seems|"
     r"(?:work|fix|solv|resolv|help|fail|succeed)(?:s|e|es|ed)?)\b(?![\w=./+-]\S)",
     re.IGNORECASE,
 )
@@ -98,5 +101,6 @@ def _command(rest: str, is_code: bool) -> str:
         command = _PROSE_RESUMES.split(command)[0]
     for spelling, usual in _SPELLINGS:
         command = re.sub(spelling, usual, command)
-    is_whole = not re.search(r"(?:install|remove|purge|update|\\)$", command) and command.count("'") % 2 == 0
+    command = command.strip() if "(" in command else command.strip(" )")
+    is_whole = not re.search(r"(?:install|remove|purge|update|\\)$|<\w.*>", command) and command.count("'") % 2 == 0
     return command if is_whole else ""

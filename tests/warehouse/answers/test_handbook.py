@@ -1,0 +1,93 @@
+# ruff: noqa: F401, F811 (fixtures are imported by name)
+from datetime import date, datetime
+
+import pytest
+from markdown_it import MarkdownIt
+from selectolax.lexbor import LexborHTMLParser
+
+from cuda_triage.schemas.faults import UsageError
+from cuda_triage.warehouse.answers.handbook import write_handbook
+from cuda_triage.warehouse.answers.scope import Scope
+from tests.support.browser import LAPTOP, PHONE, browser, visit
+from tests.support.tables import Tables
+
+MARKUP = '<script>alert(1)</script>`<img src="x.png" onerror="alert(2)">` ![a](http://a.invalid/b) {{ 7*7 }} ../'
+HOSTILE = MARKUP + "W" * 100
+
+
+@pytest.fixture(scope="module")
+def warehouse(tmp_path_factory):
+    tables = Tables()
+    tables.add("error_families", family="driver", title="Driver problem", first_steps="Run `nvidia-smi`.")
+    tables.add("error_families", family="nccl", title="NCCL failure")
+    for id_ in (1, 2, 3):
+        about = {"family": "driver", "signature": HOSTILE, "title": HOSTILE, "url": "javascript:alert(3)"}
+        topic = tables.topic(id_, solved_after=1 if id_ > 1 else None, **about).environment(gpu_model=HOSTILE)
+        topic.action(1, "reboot-twice", "failed")
+        if id_ > 1:
+            topic.action(2, HOSTILE, "worked").outcome(solution_excerpt=HOSTILE)
+    tables.topic(4, family="nccl", signature="Rare", asked_at=datetime(2020, 1, 1))
+    return tables.write(tmp_path_factory.mktemp("store") / "warehouse.duckdb")
+
+
+@pytest.fixture(scope="module")
+def index(warehouse, tmp_path_factory):
+    return write_handbook(warehouse, tmp_path_factory.mktemp("handbook"), "html", Scope(), 3)
+
+
+def test_a_common_signature_has_a_page_with_all_that_is_known(visit, index):
+    [page] = index.parent.glob("script-*.html")
+    assert len(list(index.parent.glob("*.html"))) == 4
+    seen = visit(page, enforce_policy=False)
+
+    for phrase in (
+        "3 topics, 2 solved",
+        "First seen 1 Jan 2024",
+        "nvidia-smi",
+        "Worked in 2 topics",
+        "reboot-twice",
+    ):
+        assert phrase in seen.text()
+    assert seen.page.locator("h2").all_inner_texts() == [
+        "Check first", "Actions that worked", "Dead ends", "Solved threads", "Open threads", "Affected versions",
+    ]  # fmt: skip
+    assert MARKUP in seen.text()
+    assert seen.page.locator("script, img, a[href^=javascript]").count() == 0
+
+
+@pytest.mark.parametrize("size", [LAPTOP, PHONE])
+def test_every_page_fits_the_screen_and_asks_for_nothing(visit, index, size):
+    for page in index.parent.glob("*.html"):
+        seen = visit(page, size=size)
+        assert (seen.requests, seen.problems, seen.scrolls_sideways()) == ([], [], False)
+        links = seen.page.eval_on_selector_all("a:not([rel])", "links => links.map(a => a.getAttribute('href'))")
+        assert all((index.parent / link).exists() for link in links)
+
+
+def test_the_filter_narrows_the_index(visit, index):
+    page = visit(index, size=PHONE).page
+    for words, families in (("ALERT script", ["Driver problem"]), ("nccl", ["NCCL failure"]), ("gremlins", [])):
+        page.fill("#filter", words)
+        assert page.locator("h2:visible").all_inner_texts() == families
+    assert page.locator("#nothing").is_visible()
+
+
+def test_markdown_keeps_forum_text_as_text(warehouse, tmp_path):
+    write_handbook(warehouse, tmp_path, "markdown", Scope(), 3)
+    for path in tmp_path.glob("*.md"):
+        page = LexborHTMLParser(MarkdownIt("commonmark").render(path.read_text()))
+        assert page.css("script, img") == []
+        assert "{{" not in path.read_text()
+        assert all(a.attributes["href"].endswith((".md", "forum.example")) for a in page.css("a"))
+        assert (MARKUP in page.text()) == (path.name != "nccl.md")
+
+
+def test_a_new_edition_replaces_the_old_one_and_no_other_file(warehouse, tmp_path):
+    (tmp_path / "CNAME").write_text("ours")
+    write_handbook(warehouse, tmp_path, "html", Scope(), 3)
+    write_handbook(warehouse, tmp_path, "html", Scope(until=date(2021, 1, 1)), 3)
+    assert {path.name for path in tmp_path.glob("[!.]*")} == {"CNAME", "index.html", "driver.html", "nccl.html"}
+
+    (tmp_path / "index.md").write_text("ours")
+    with pytest.raises(UsageError, match=r"index\.md is no part of an earlier handbook"):
+        write_handbook(warehouse, tmp_path, "markdown", Scope(), 3)

@@ -7,6 +7,7 @@ from pathlib import Path
 import duckdb
 import great_expectations as gx
 from great_expectations.expectations.expectation import Expectation
+from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
 
 from cuda_triage.expectations.checks import columns_of
 from cuda_triage.schemas.faults import UsageError
@@ -40,9 +41,10 @@ def _read(path: Path) -> list[Expectation]:
     saved = json.loads(rule_text(path))
     if not (isinstance(saved, dict) and saved.get("expectations")):
         raise ValueError("it has no list of expectations")
-    expectations = gx.ExpectationSuite(
-        path.stem, [{**each, "id": None} for each in saved["expectations"]]
-    ).expectations
+    # One by one, since a suite would skip those that it cannot read.
+    expectations = [
+        ExpectationConfiguration(**{**each, "id": None}).to_domain_obj() for each in saved["expectations"]
+    ]
     seen: Counter[str] = Counter()
     for each in expectations:
         if each.expectation_type == "unexpected_rows_expectation":

@@ -24,9 +24,7 @@ def test_only_clear_held_out_cases_are_scored(tmp_path):
     found = held_out_measures([tmp_path], load_rulebook())
 
     assert len(found) == 1
-    assert "| family F1, error messages | 1.00 (1.00–1.00) | 39 | `messages` |" in markdown_table(
-        Accuracy("", found)
-    )
+    assert "| Error messages | family F1 | 1.00 (0.95–1.00) | 39 |" in markdown_table(found)
 
 
 def test_only_the_text_between_the_marks_is_replaced(tmp_path):

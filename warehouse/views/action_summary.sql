@@ -36,7 +36,7 @@ select
     error,
     row_number() over (
         partition by level, error
-        order by if(worked = 0, 0, wilson_low(worked, worked + failed)) desc, suggested - failed desc, action
+        order by worked = 0, coalesce(wilson_low(worked, worked + failed), 0) desc, suggested - failed desc, action
     ) as rank,
     action, kind, topics, worked, failed, suggested,
     wilson_low(worked, worked + failed) as worked_rate_low,

@@ -22,7 +22,7 @@ with members as (
 
 counts as (
     select
-        if(grouping(signature) = 1, 'family', 'signature') as level,
+        case when grouping(signature) = 1 then 'family' else 'signature' end as level,
         family,
         signature,
         count(*) as topics,

@@ -35,7 +35,7 @@ def data(tmp_path_factory):
 @pytest.fixture
 def shown(data, capsys):
     def show(topic_id, **options):
-        explain(topic_id, data, **options)
+        explain(str(topic_id), data, **options)
         return capsys.readouterr().out
 
     return show
@@ -87,9 +87,9 @@ def test_missing_posts_are_pointed_out(shown):
 @pytest.mark.parametrize(("topic_id", "reason"), [(4, "A listing names it"), (99, "number in a topic's address")])
 def test_an_absent_topic_is_a_usage_error_that_says_why(data, topic_id, reason):
     with pytest.raises(UsageError, match=f"Topic {topic_id} is not in the warehouse.*{reason}"):
-        explain(topic_id, data)
+        explain(str(topic_id), data)
 
 
 def test_no_warehouse_is_a_usage_error(tmp_path):
     with pytest.raises(UsageError, match="No warehouse"):
-        explain(1, tmp_path)
+        explain("1", tmp_path)

@@ -61,7 +61,7 @@ def _status(
         return None  # Nearly any script has some.
     if is_ending and (outcome.solved_probability or 0) >= _SURELY_SOLVED:
         is_proposal = line.is_code or findings.names_fix[action.line] >= _NAMES_FIX
-        is_stated = is_few and is_proposal and ("worked" in said or line.text.strip() in (findings.excerpt or ""))
+        is_stated = is_few and is_proposal and ("worked" in said or evidence(line.text) in (findings.excerpt or ""))
         if action.action in reported if reported and not passage.is_report else is_stated:
             return "worked"
     if passage.has_problem:

@@ -29,7 +29,7 @@ LEAKY_HTML = (
 RULE_TABLES = ("error_families", "error_causes", "remedies", "snapshot")
 LABELS = (
     "family", "cause", "rule_id", "fix", "diagnostic", "status", "outcome", "run_id", "input_id", "command",
-    "reason_code", "change", "expected_type", "found_type", "username", "display_name",
+    "reason_code", "change", "expected_type", "found_type", "username", "display_name", "kind", "vendor",
 )  # fmt: skip
 
 

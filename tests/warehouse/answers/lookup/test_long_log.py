@@ -39,7 +39,7 @@ def test_a_long_log_gives_the_errors_counts_and_set_up_of_the_whole(encoding):
         (e.signature, e.occurrences) for e in whole.errors
     ]
     assert sorted(error.occurrences for error in whole.errors) == [2, 500]
-    assert part.environment.torch_version == "2.1.0"
+    assert part.environment["torch_version"] == "2.1.0"
     assert len(text) < 5 * PIECE
 
 

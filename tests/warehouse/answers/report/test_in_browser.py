@@ -29,6 +29,12 @@ def report(tmp_path_factory):
             2 * place + 2, url='https://forum.example/"onclick="alert(4)', solved_after=3, **hostile
         )
         solved.fix(2, "restart", "worked", evidence=MARKUP + LONG_WORD)
+    for topic_id in range(100, 130):  # Enough to draw.
+        about = {
+            "asked_at": datetime(2020 + topic_id % 3, 1, 1),
+            "solved_after": topic_id if topic_id % 3 else None,
+        }
+        tables.topic(topic_id, family=FAMILIES[topic_id % 2], title=MARKUP, signature=MARKUP, **about)
     folder = tmp_path_factory.mktemp("report")
     write_resolution_report(tables.write(folder / "warehouse.duckdb"), folder / "resolution.html")
     return folder / "resolution.html"
@@ -64,7 +70,7 @@ def test_it_fits_the_screen_with_legible_charts_and_asks_for_nothing(visit, repo
 
 def test_a_link_to_a_family_opens_its_section(visit, report):
     seen = visit(report)
-    link = seen.page.locator("#priorities a").last
+    link = seen.page.locator("#priorities b a").last
     section = seen.page.locator(link.get_attribute("href"))
     assert not section.is_visible()
 

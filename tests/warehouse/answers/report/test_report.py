@@ -9,7 +9,8 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from cuda_triage.schemas.faults import TriageError
-from cuda_triage.warehouse.answers.accuracy import Accuracy, Figure, Measure
+from cuda_triage.warehouse.answers.accuracy import Accuracy, Measure
+from cuda_triage.warehouse.answers.evaluation import Figure
 from cuda_triage.warehouse.answers.report import charts, write_resolution_report
 from tests.support.tables import Tables
 
@@ -67,7 +68,7 @@ def test_the_findings_follow_from_the_rows(page):
 
 
 def test_priorities_rank_by_unsolved_topics_and_each_family_has_a_section(page):
-    assert [link.text() for link in page.css("#priorities tbody a")] == ["nccl", "Out of memory"]
+    assert [link.text() for link in page.css("#priorities tbody b a")] == ["nccl", "Out of memory"]
     assert [section.id for section in page.css(".family")] == ["family-out_of_memory", "family-nccl"]
     assert "Half solved after 2 hours" in words(page, "#family-out_of_memory")
     assert "Half solved after not reached" in words(page, "#family-nccl")
@@ -156,13 +157,13 @@ def test_a_tiny_undated_sample_makes_no_claims_and_invents_no_figures(tmp_path):
 
 @pytest.mark.parametrize(("measured_rules", "shown"), [("test", True), ("older", False)])
 def test_accuracy_is_shown_only_for_the_rules_that_were_measured(tmp_path, measured_rules, shown):
-    measure = Measure("solved recall", ["threads"], "a model", Figure(0.81, 0.7, 0.9, 55))
+    measure = Measure("Long threads", ["threads"], "a model", Figure("solved recall", 0.81, 0.7, 0.9, 55))
     score_file = tmp_path / "accuracy.json"
     score_file.write_bytes(msgspec.json.encode(Accuracy(measured_rules, [measure])))
 
     about = words(render(Tables(), tmp_path, score_file=score_file), "#about")
 
-    assert ("0.81 0.70–0.90 55 cases a model" in about) is shown
+    assert ("Solved recall Long threads 0.81 0.70–0.90 55 cases" in about) is shown
     assert ("These rules have not been measured" in about) is not shown
 
 

@@ -53,7 +53,7 @@ def test_a_question_names_only_what_failed():
         "Rerun it with CUDA_LAUNCH_BLOCKING=1.",
         "Don't call empty_cache() there.",
         "Remove HSA_OVERRIDE_GFX_VERSION=10.3.0 from your shell.",
-        "<pre>If reserved memory is large try setting PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True to avoid fragmentation.</pre>",
+        "<pre>Try setting PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True to avoid fragmentation.</pre>",
         "<blockquote>export NCCL_P2P_DISABLE=1</blockquote>",
     ],
 )

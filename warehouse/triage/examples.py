@@ -62,7 +62,7 @@ def _finds_value(rule_id: str, rules: EnvironmentRules, text: str) -> bool:
 
 def _finds_action(rule_id: str, rules: ActionRules, text: str) -> bool:
     for line, arrow, wanted in (line.partition(" => ") for line in text.split("\n")):
-        if any(a.rule.id == rule_id and (not arrow or a.action == wanted) for a in rules.find([Line(line)])):
+        if any(a.rule.id == rule_id and (not arrow or a.action == wanted) for a in rules.find({0: Line(line)})):
             return True
     return False
 

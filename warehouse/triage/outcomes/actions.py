@@ -6,6 +6,7 @@ from cuda_triage.schemas.tables.outcomes import FixActionRow, TopicOutcomeRow
 from cuda_triage.warehouse.triage.phrases import evidence
 from cuda_triage.warehouse.triage.reader.fixes import Findings
 from cuda_triage.warehouse.triage.reader.passages import Passage
+from cuda_triage.warehouse.triage.reader.sentences import Line
 from cuda_triage.warehouse.triage.remedies.actions import Action, ActionRules
 
 _SURELY_SOLVED = 0.6
@@ -18,12 +19,12 @@ def action_rows(
     outcome: TopicOutcomeRow, posts: Sequence[tuple[Passage, Findings]], rules: ActionRules
 ) -> list[FixActionRow]:
     rows: dict[tuple[int, str], FixActionRow] = {}
-    found = [list(rules.find(passage.lines)) for passage, _ in posts]
+    found = [list(rules.find(_telling_lines(*post))) for post in posts]
     reported = {
         action.action
         for (passage, findings), actions in zip(posts, found, strict=True)
         for action in actions
-        if passage.is_report and not _is_in_vain(action, passage, findings)
+        if passage.is_report and not _is_in_vain(action.line, passage, findings)
     }
     for (passage, findings), actions in zip(posts, found, strict=True):
         names = {action.action for action in actions}
@@ -55,7 +56,7 @@ def _status(
     line, is_few = passage.lines[action.line], len(names) <= _FEW_ACTIONS
     said = {fix.status for fix in findings.fixes if fix.line == action.line}
     is_ending = passage.is_solution or passage.is_report
-    if _is_in_vain(action, passage, findings) and (passage.has_problem or is_ending):
+    if _is_in_vain(action.line, passage, findings) and (passage.has_problem or is_ending):
         return "failed" if is_few or not line.is_code else None
     if action.rule.kind == "call" and line.is_code and len(names) > 1 and not said:
         return None  # Nearly any script has some.
@@ -71,9 +72,18 @@ def _status(
     return "suggested" if is_few or not line.is_code else None
 
 
-def _is_in_vain(action: Action, passage: Passage, findings: Findings) -> bool:
+def _telling_lines(passage: Passage, findings: Findings) -> dict[int, Line]:
+    """Whoever still has the problem names an action only to say that it failed."""
+    lines = dict(enumerate(passage.lines))
+    if passage.has_problem and not (passage.is_solution or passage.is_report):
+        places = range(len(lines)) if any(findings.in_vain) else ()
+        return {place: lines[place] for place in places if _is_in_vain(place, passage, findings)}
+    return lines
+
+
+def _is_in_vain(line: int, passage: Passage, findings: Findings) -> bool:
     """Code takes after the sentence that leads to it."""
-    place = action.line
+    place = line
     while place and passage.lines[place].is_code:
         place -= 1
-    return findings.in_vain[place] and (place == action.line or passage.lines[place].text.endswith(":"))
+    return findings.in_vain[place] and (place == line or passage.lines[place].text.endswith(":"))

@@ -1,7 +1,7 @@
 """Finds the concrete actions in a line, and gives each one spelling."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Literal, NamedTuple
 
@@ -59,9 +59,10 @@ class ActionRules:
             if any(number and not 1 <= int(number) <= groups for number, _ in _PLACEHOLDER.findall(rule.action)):
                 raise UsageError(f"rule {rule.id}: its action uses a group that the pattern lacks")
 
-    def find(self, lines: Sequence[Line]) -> Iterator[Action]:
-        if self.actions.hits(fold("\n".join([line.text for line in lines]))):
-            for place, line in enumerate(lines):
+    def find(self, lines: Mapping[int, Line]) -> Iterator[Action]:
+        """The lines are given by their place in the post."""
+        if lines and self.actions.hits(fold("\n".join([line.text for line in lines.values()]))):
+            for place, line in lines.items():
                 text = " ".join(line.text.replace("\\\r", " ").split())
                 if len(text) <= _LONGEST_LINE:
                     yield from (Action(action, rule, place) for action, rule in self._in(text, line.is_code))

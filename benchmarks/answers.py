@@ -30,9 +30,13 @@ MEGABYTES_ALLOWED = 5.0
 MACRO_CALLS = (
     "fixes_for_family('out_of_memory')",
     "fixes_for_signature('CUDA error: out of memory')",
+    "family_resolution(since := '2020-01-01')",
+    "family_fixes(since := '2020-01-01')",
+    "signature_priorities(since := '2020-01-01')",
     "search_threads('nccl timeout')",
     "search_threads('cuda error out of memory')",
 )
+QUESTION = "why is my loss nan with mixed precision"
 LOG = """\
 Traceback (most recent call last):
   File "train.py", line 88, in <module>
@@ -55,6 +59,7 @@ def main() -> int:
     relations = [*sorted(d.name for d in read_definitions() if d.kind == VIEW), *MACRO_CALLS]
     jobs = {f"`{relation}`": partial(fetch_all, store, relation) for relation in relations}
     jobs["`lookup`, whole process"] = partial(run_command, store, "lookup", stdin=LOG)
+    jobs["`lookup` of a question"] = partial(run_command, store, "lookup", stdin=QUESTION)
     over = []
     print("| Answer | Seconds | CPU seconds |\n| --- | --- | --- |")
     for name, job in jobs.items():

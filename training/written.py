@@ -129,7 +129,7 @@ class _Writer:
         ], label
 
     def two_ideas(self) -> Iterator[_Made]:
-        """Only the idea that the asker names has failed, or worked."""
+        """Only the idea that the asker names has failed, or worked. One post may tell of both."""
         for attempt in self._attempts:
             named = self._draw.choice([idea for idea in self._ideas if idea.fix == attempt.fix])
             advice = " ".join(self._draw.sample([named.text, self._draw.choice(self._ideas).text], 2))
@@ -142,6 +142,10 @@ class _Writer:
             label.fixes, label.failed_fixes = [str(attempt.fix)], []
             report = self._draw.choice(_NAMED_SUCCESS).format(self._draw.choice(self._words[attempt.fix]))
             yield [(_ASKER, "I get this error."), ("ann", advice), (_ASKER, report)], label
+            other = self._draw.choice([idea for idea in self._ideas if idea.fix != attempt.fix])
+            label = Label(set="composed", outcome="self_solved", roles={2: "works"}, solution_posts=[2])
+            label.fixes, label.failed_fixes = [str(other.fix)], [str(attempt.fix)]
+            yield [(_ASKER, "I get this error."), (_ASKER, f"{attempt.text} {other.text} That solved it.")], label
 
     def afterthoughts(self) -> Iterator[_Made]:
         for kind, outcome in _AFTERTHOUGHTS.items():

@@ -43,6 +43,6 @@ def _run(data, source, fate, errors):
     else:
         die_on_call(*fate.split(":"))
     try:
-        load(data, source)
+        load(data, source, views=isinstance(fate, int))  # They make the database the largest file.
     except TriageError as error:
         errors.send(str(error))

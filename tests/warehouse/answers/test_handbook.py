@@ -79,7 +79,9 @@ def test_markdown_keeps_forum_text_as_text(warehouse, tmp_path):
         page = LexborHTMLParser(MarkdownIt("commonmark").render(path.read_text()))
         assert page.css("script, img") == []
         assert "{{" not in path.read_text()
-        assert all(re.fullmatch(r"[\w-]+\.md|https://forum\.example.*", a.attributes["href"]) for a in page.css("a"))
+        assert all(
+            re.fullmatch(r"[\w-]+\.md|https://forum\.example.*", a.attributes["href"]) for a in page.css("a")
+        )
         assert (MARKUP in page.text()) == (path.name != "nccl.md")
 
 

@@ -78,6 +78,9 @@ def test_captured_at_corrects_a_file_that_is_already_loaded(tmp_path):
     assert load(tmp_path / "data", source).status == "unchanged"
 
 
+MAIN_FAMILIES = """
+    select family from topics left join (from error_mentions where is_main) using (topic_id) order by topic_id
+"""
 CORRECTION = '[[error_correction]]\ntopic_id = 1\nfamily = "hardware"\nwhy = "The card was failing."\n'
 RULE = """[[error]]
 id = "ours"
@@ -100,7 +103,7 @@ def test_rules_label_again_from_the_rows_and_a_correction_only_its_own_topic(tmp
     def labelled_with(text):
         (rules / "ours.toml").write_text(text)
         summary = load(data, source, rules=rules)
-        families = query(data, "select list(family order by topic_id) from topic_resolution")[0][0]
+        families = [family for (family,) in query(data, MAIN_FAMILIES)]
         return summary.counts.topics_derived, families
 
     with monkeypatch.context() as patch:
@@ -189,7 +192,7 @@ def test_small_parts_are_joined(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("symlinks", [True, False])
 def test_a_store_survives_being_moved_or_copied(tmp_path, symlinks):
-    load(tmp_path / "data", write_lines(tmp_path / "a", topic(1)))
+    load(tmp_path / "data", write_lines(tmp_path / "a", topic(1)), views=True)
     moved = shutil.copytree(tmp_path / "data", tmp_path / "it's [new] k=v", symlinks=symlinks)
     shutil.rmtree(tmp_path / "data")
     assert query(moved, "select count(*) from topic_resolution") == [(1,)]

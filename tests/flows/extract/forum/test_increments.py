@@ -159,14 +159,14 @@ def test_a_deleted_topic_keeps_its_rows_until_it_comes_back(forum, store):
     topics = forum.add_topics(12, posts=1)
     deleted, made_private, unlisted = topics[1], topics[4], topics[7]
     forum.cache_sitemap()
-    store.crawl()
+    store.crawl(views=True)
     waiting = store.column("select topic_id from open_threads")
     assert deleted.id in waiting
 
     forum.has_detailed_404, unlisted.is_visible = True, False
     forum.delete(deleted, made_private)
     forum.inject(f"/t/{made_private.id}", faults.discourse_error(403, "invalid_access"))
-    store.crawl()
+    store.crawl(views=True)
     assert store.gone() == [deleted.id, made_private.id]
     assert store.column("select count(*) from posts") == [12]
     assert set(store.column("select topic_id from open_threads")) == set(waiting) - set(store.gone())

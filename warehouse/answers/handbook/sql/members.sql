@@ -2,13 +2,18 @@
 -- family; a signature's page has all whose asker reports it.
 create temporary table members as
 with mentions as (
-    select * from error_mentions where is_by_asker and topic_id in (select topic_id from topics)
+    select *, is_main and post_number = 1 as is_subject
+    from error_mentions
+    where is_by_asker and topic_id in (select topic_id from topics)
 ),
 
 pages as (
-    select family, null as signature, topic_id, cause, evidence, vendor, is_paraphrase from mentions where is_main
+    select family, null as signature, topic_id, cause, evidence, vendor, is_paraphrase, is_subject
+    from mentions
+    where is_main
     union all (
-        select distinct on (signature, topic_id) family, signature, topic_id, cause, evidence, vendor, is_paraphrase
+        select distinct on (signature, topic_id)
+            family, signature, topic_id, cause, evidence, vendor, is_paraphrase, is_subject
         from mentions
         where not is_paraphrase
         order by signature, topic_id, post_number

@@ -81,12 +81,17 @@ def test_a_run_goes_on_from_it(data):
     assert query(data, TOPICS) == [*STORED, (9000, 2, None, False)]
 
 
-def test_format_2_keeps_the_start_of_a_grown_file_whose_first_run_was_forgotten(tmp_path):
+def test_format_2_rebuilds_to_the_same_content_and_labels(tmp_path):
+    """It holds a grown file whose first run was forgotten, a rules folder, corrections (one undone) and labels."""
     shutil.unpack_archive(FIXTURE.with_name("store-format-2.tar.xz"), tmp_path, filter="data")
     before = query(tmp_path, CONTENT)
-    rebuild(tmp_path)
+    changes = query(tmp_path, "from topic_changes order by all")
+    rebuild(tmp_path, checked=True)
     assert query(tmp_path, CONTENT) == before
+    assert query(tmp_path, "from topic_changes order by all") == changes
     assert [row[0] for row in query(tmp_path, TOPICS)] == [1, 3, 4, 5]
+    assert query(tmp_path, "from our_families") == [(3, "driver")]
+    assert "our-labels.jsonl" in (tmp_path / "reports" / "resolution.html").read_text()
 
 
 def test_what_format_1_should_not_have_kept_is_taken_out(tmp_path, monkeypatch):

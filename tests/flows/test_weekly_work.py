@@ -119,7 +119,7 @@ def test_corrections_add_up_last_and_can_be_undone(data, correct, capsys):
     ("text", "encoding"),
     [
         ('{"topic_id": 1, "family": "none"}\n{"topic_id": 2, "family": "nccl", "why": "Déjà vu"}', "utf-16"),
-        ("Topic_ID;family;why\r\n1;none;\r\n2;nccl;Déjà vu\r\n", "utf-8-sig"),
+        ("Topic ID;family;why\r\n1;none;\r\n2;nccl;Déjà vu\r\n", "utf-8-sig"),
     ],
 )
 def test_many_corrections_come_from_a_file(data, correct, tmp_path, text, encoding):

@@ -74,7 +74,7 @@ def read_records(path: Path, *, may_be_csv: bool = False) -> Iterator[tuple[str,
         for row in (rows := csv.DictReader(io.StringIO(text, newline=""), delimiter=delimiter, restval="")):
             if None in row:
                 raise UsageError(f"{path}, line {rows.line_num}: more cells than headings. Put quotes around text.")
-            if cells := {name.strip().lower(): cell.strip() for name, cell in row.items() if cell.strip()}:
+            if cells := {_field(name): cell.strip() for name, cell in row.items() if cell.strip()}:
                 yield f"{path}, line {rows.line_num}", cells
         return
     decoder, start, line = json.JSONDecoder(), 0, 1
@@ -92,6 +92,10 @@ def read_records(path: Path, *, may_be_csv: bool = False) -> Iterator[tuple[str,
                 raise UsageError(f"{where}: not a JSON object.")
             yield where, record
         line += text.count("\n", found.start(), start)
+
+
+def _field(heading: str) -> str:
+    return re.sub(r"[\s-]+", "_", heading.strip().lower())
 
 
 def require_known(where: str, kind: str, values: Iterable[str], known: tuple[str, ...]) -> None:

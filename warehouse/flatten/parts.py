@@ -39,7 +39,8 @@ class Part:
 
     def read(self, table: str, topic_ids: Collection[int], columns: list[str] | None = None) -> pa.Table:
         rows = read_parquet(self.path(table), columns)
-        return rows.filter(pc.is_in(rows["topic_id"], pa.array(topic_ids, pa.int64())))
+        is_wanted = pc.is_in(rows["topic_id"], pa.array(topic_ids, pa.int64()))
+        return rows if pc.all(is_wanted).as_py() else rows.filter(is_wanted)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,8 @@
 import json
+import re
+import subprocess
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import pytest
 
@@ -8,16 +11,21 @@ from cuda_triage.schemas.tables.errors import FAMILIES
 from cuda_triage.schemas.tables.outcomes import OUTCOMES
 from cuda_triage.warehouse.raw.history import SAMPLE_FORUM
 from cuda_triage.warehouse.views.definitions import VIEW, read_definitions
+from tests.conftest import COMMAND
 from tests.support.stores import load, query
 
 CAPTURED_AT = datetime(2025, 10, 25, 12)
 
 
 @pytest.fixture(scope="module")
-def column(tmp_path_factory):
+def data(tmp_path_factory):
+    load(folder := tmp_path_factory.mktemp("sample"), SAMPLE, views=True)
+    return folder
+
+
+@pytest.fixture
+def column(data):
     """The first column of a query over the loaded sample."""
-    data = tmp_path_factory.mktemp("sample")
-    load(data, SAMPLE, views=True)
     return lambda sql: [row[0] for row in query(data, sql)]
 
 
@@ -74,3 +82,10 @@ def test_every_view_has_something_to_show(column):
     views = [definition.name for definition in read_definitions() if definition.kind == VIEW]
 
     assert [view for view in views if not column(f"from {view} limit 1")] == ["rising_families"]  # It is too small.
+
+
+def test_the_readmes_answer_is_the_samples(data):
+    readme = (Path(__file__).parents[3] / "README.md").read_text("utf-8")
+    log, shown = re.search(r'\$ echo "(.*)" \| cuda-triage lookup.*\n([^`]*)', readme).groups()
+    done = subprocess.run([COMMAND, "lookup", "--data", data], input=log, capture_output=True, text=True)
+    assert " ".join(done.stdout.split()).startswith(" ".join(shown.split()))

@@ -19,6 +19,7 @@ _INFERRED, _WORKED, _FAILED, _VOLUME = "#86b7e0", "#1f8a5b", "#e5b0a8", "#6b7a8c
 _SERIES = (ACCENT, "#d55e00", "#009e73", "#b8569b", "#c99700", "#5b6673")
 _HOURS = {"6 min": 0.1, "1 hour": 1, "1 day": 24, "1 week": 168, "30 days": 720, "1 year": 8766}
 _STEPS_A_DECADE = 20
+_LEAST_HEIGHT = 70  # Lets-Plot cuts the axis off a lower chart.
 _BAND = gg.aes("x", ymin="low", ymax="high")
 _NO_UPRIGHT_GRID = gg.theme(panel_grid_major_x="blank", plot_inset=[2, 14, 0, 0])
 
@@ -109,7 +110,7 @@ def _bars(
         gg.theme(panel_grid_major_y="blank", axis_text_y=gg.element_text(color=INK) if is_wide else "blank"),
     ]
     description = f"{subject}. " + "; ".join(map(": ".join, zip(titles, labels, strict=True)))
-    return image(description, width, (26 if is_wide else 36) * len(rows) + 34, *parts)
+    return image(description, width, max((26 if is_wide else 36) * len(rows) + 34, _LEAST_HEIGHT), *parts)
 
 
 def _round_step(count: float) -> int:

@@ -20,7 +20,8 @@ _JSON_VALUE = re.compile(r'["”] ?: ?["“”]((?:[^"“”\\]|\\.)*+)')
 def plain_log(text: str) -> str:
     """The text with each JSON record replaced by the lines that it carries, and without colours."""
     for _ in range(2):  # Docker wraps a service's own JSON once more.
-        if '":' in text or "”:" in text:
+        # One character is far quicker to look for than two.
+        if ('"' in text and '":' in text) or ("”" in text and "”:" in text):
             text = _JSON_RECORD.sub(_carried_lines, text)
     return _TERMINAL_COLOUR.sub("", text) if "\x1b" in text else text
 

@@ -13,16 +13,16 @@ Features = Mapping[str, Array]
 
 
 class Network:
-    """One hidden layer, in whole numbers: a sum of floats could depend on the size of the batch."""
+    """One hidden layer, in whole numbers, held exactly in floats. A sum of fractions could vary by batch."""
 
     def __init__(self, names: Array, mean: Array, spread: Array, hidden: Array, output: Array) -> None:
         self.arrays = {"names": names, "mean": mean, "spread": spread, "hidden": hidden, "output": output}
         self._names, self._mean, self._spread = names.tolist(), mean, spread
-        self._hidden, self._output = hidden.astype(np.int32), output.astype(np.int64)
+        self._hidden, self._output = hidden.T.astype(np.float64), output.astype(np.float64)
 
     def scores(self, features: Features) -> Array:
         steps = np.rint(standardised(matrix(features, self._names), self._mean, self._spread) * INPUT_STEPS)
-        hidden = np.maximum(np.einsum("ri,hi->rh", steps.astype(np.int32), self._hidden), 0)
+        hidden = np.maximum(steps.astype(np.float64) @ self._hidden, 0)
         scores: Array = hidden @ self._output / (INPUT_STEPS * WEIGHT_STEPS**2)
         return scores
 

@@ -43,7 +43,7 @@ def _read(path: Path) -> list[Expectation]:
         raise ValueError("it has no list of expectations")
     # One by one, since a suite would skip those that it cannot read.
     expectations = [
-        ExpectationConfiguration(**{**each, "id": None}).to_domain_obj() for each in saved["expectations"]
+        ExpectationConfiguration(**each | {"id": None}).to_domain_obj() for each in saved["expectations"]
     ]
     seen: Counter[str] = Counter()
     for each in expectations:

@@ -15,7 +15,7 @@ demo: $(READY)
 
 # The tests start many processes, and each would otherwise compile the package again.
 test: $(READY)
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 # mypy cannot follow the folder mapping in pyproject.toml, so it reads a tree of links.
 lint: $(READY)

@@ -1,6 +1,5 @@
 """Measures each table in Parquet and in DuckDB, for the parquet suite to compare."""
 
-import glob
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +10,8 @@ import pyarrow.parquet as pq
 
 from cuda_triage.schemas.table import Table
 from cuda_triage.schemas.tables import TABLES
-from cuda_triage.warehouse.database import Connection, sql_text
+from cuda_triage.warehouse.database import Connection
+from cuda_triage.warehouse.parquet import reading
 
 # A row count and a sum of row hashes, which no order of rows changes.
 _Measure = tuple[int, str]
@@ -47,12 +47,12 @@ def _measure_folder(connection: Connection, folder: Path, table: Table, columns:
             if (schema.names, schema.types) != (table.arrow_schema.names, table.arrow_schema.types):
                 raise _BadFile(f"parquet/{table.name}/{file.name} does not have the table's columns and types")
     try:
-        return _measure(connection, _reading(files), columns)
+        return _measure(connection, reading(files), columns)
     except _UNREADABLE:
         # One query for all files is far quicker, but its error need not say which is at fault.
         for file in files:
             with _naming(file):
-                _measure(connection, _reading([file]), columns)
+                _measure(connection, reading([file]), columns)
         raise
 
 
@@ -63,12 +63,6 @@ def _naming(file: Path) -> Iterator[None]:
     except _UNREADABLE as error:
         reason = str(error).strip().partition("\n")[0].replace(str(file), file.name)
         raise _BadFile(f"parquet/{file.parent.name}/{file.name} cannot be read: {reason}") from None
-
-
-def _reading(files: list[Path]) -> str:
-    # DuckDB takes a path as a pattern, and a data folder's name may hold a wildcard.
-    patterns = ", ".join(sql_text(glob.escape(str(file))) for file in files)
-    return f"read_parquet([{patterns}], hive_partitioning = false)"
 
 
 def _measure(connection: Connection, source: str, columns: list[str]) -> _Measure:

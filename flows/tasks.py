@@ -188,7 +188,7 @@ def load(run: Run, labelled: Built, counts: Counts, verified: Verified) -> Candi
     run.workers.show("Loading DuckDB", 0, None)
     build, judged = labelled.build, leftovers.judged_inputs(run, verified.leftovers)
     totals, changes = load_tables(build, run.store.parquet, run.history, run.id, counts, judged)
-    add_views(build.database, build.rules_folder)
+    add_views(build)
     _log(f"Topics: {totals.topics:,}. Posts: {totals.posts:,}. Quarantined: {totals.records_quarantined:,}.")
     return Candidate(build, totals, changes)
 

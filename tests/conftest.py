@@ -1,5 +1,8 @@
 import gc
+import io
+import logging
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -7,17 +10,31 @@ from unittest import mock
 
 import pytest
 
+from cuda_triage.flows.runtime.processes import WORKER_SETTINGS
 from cuda_triage.flows.runtime.server import API_VARIABLE, prefect_server
 from cuda_triage.warehouse.store import Store
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 COMMAND = str(Path(sys.executable).with_name("cuda-triage"))
 
-gc.set_threshold(100_000)  # As the command does.
+# As the command does, for itself and for its workers.
+gc.set_threshold(100_000)
+os.environ.update(WORKER_SETTINGS | os.environ)
 
 # The tests must not reach the developer's own server, data or webhook.
 for name in [name for name in os.environ if name.startswith(("PREFECT_API_", "CUDA_TRIAGE_"))]:
     del os.environ[name]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file's tests share a worker. So do all that need the Prefect server; they are slow, and go first."""
+    items.sort(key=lambda item: "prefect_api" not in item.fixturenames)
+    for item in items:
+        item.add_marker(
+            pytest.mark.xdist_group("prefect" if "prefect_api" in item.fixturenames else item.path.stem)
+        )
+    gc.freeze()  # The imports are done, and need never be searched for garbage.
 
 
 @pytest.fixture(scope="session")
@@ -56,5 +73,30 @@ def cli(cli_env):
     def run(*arguments, env=None, **options):
         options = {"capture_output": True, "text": True, "timeout": 300, **options}
         return subprocess.run([COMMAND, *map(str, arguments)], env={**cli_env, **(env or {})}, **options)
+
+    return run
+
+
+@pytest.fixture
+def cli_here(cli_env, monkeypatch, capsys):
+    """Like `cli`, but in this process, which has done the slow imports already. Its workers are threads."""
+    from prefect.settings import PREFECT_API_URL, temporary_settings
+
+    from cuda_triage.flows.cli.main import main
+    from tests.support.stores import on_threads
+
+    def run(*arguments, env=None, input=""):
+        monkeypatch.setattr(sys, "argv", ["cuda-triage", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(input.encode())))
+        with (
+            mock.patch.dict(os.environ, cli_env | (env or {})),
+            mock.patch.multiple(logging.getLogger("cuda_triage"), handlers=[], propagate=True),
+            mock.patch.object(signal, "signal"),
+            temporary_settings({PREFECT_API_URL: cli_env[API_VARIABLE]}),
+            on_threads(),
+            pytest.raises(SystemExit) as ended,
+        ):
+            main()
+        return subprocess.CompletedProcess(arguments, ended.value.code, *capsys.readouterr())
 
     return run

@@ -28,9 +28,17 @@ def connect(path: Path | None = None) -> Connection:
     return _prepared(duckdb.connect(str(path or ":memory:"), config=config))
 
 
-def connect_for_loading(path: Path) -> Connection:
+def connect_for_building(work: Path) -> Connection:
+    """In memory, of which it takes only so much: the rest spills into the folder `work`."""
+    return connect().execute(
+        f"set memory_limit = '{_MEMORY_LIMIT}'; set preserve_insertion_order = false;"
+        f"set temp_directory = {sql_text(work / 'spill')}"
+    )
+
+
+def connect_for_loading(path: Path, work: Path) -> Connection:
     """Takes much text quickly. A later write through `connect` would spend seconds regrouping the rows."""
-    connection = connect()
+    connection = connect_for_building(work)
     # Cores share the work by row groups, and the default size would give a whole forum only two or three.
     connection.execute(
         f"attach {sql_text(path)} as warehouse (storage_version '{_OLDEST_READER}', row_group_size 16384);"
@@ -67,21 +75,14 @@ def _opening(path: Path) -> Iterator[None]:
         raise TriageError(f"Cannot open {path}. {remedy} ({str(error).splitlines()[0]})") from None
 
 
-def limit_memory(connection: Connection, work: Path) -> None:
-    connection.execute(
-        f"set memory_limit = '{_MEMORY_LIMIT}'; set preserve_insertion_order = false;"
-        f"set temp_directory = {sql_text(work / 'spill')}"
-    )
-
-
 def statement(module_file: str, name: str) -> str:
     """From the folder sql/ beside a module."""
     return (Path(module_file).parent / "sql" / f"{name}.sql").read_text("utf-8")
 
 
 def create_tables(connection: Connection) -> None:
-    for table in TABLES.values():
-        _create_table(connection, table)
+    """Without comments: `create_views` adds those."""
+    connection.execute(";".join(map(_create_table, TABLES.values())))
 
 
 def sql_text(value: object) -> str:
@@ -89,17 +90,12 @@ def sql_text(value: object) -> str:
     return "'" + str(value).replace("'", "''") + "'"
 
 
-def _create_table(connection: Connection, table: Table) -> None:
+def _create_table(table: Table) -> str:
     columns = ", ".join(
         f'"{column.name}" {column.sql_type}' + (" using compression zstd" if column.name in _LONG_TEXT else "")
         for column in table.columns
     )
-    statements = [
-        f"create table {table.name} ({columns})",
-        f"comment on table {table.name} is {sql_text(table.description)}",
-        *(f'comment on column {table.name}."{c.name}" is {sql_text(c.description)}' for c in table.columns),
-    ]
-    connection.execute(";".join(statements))
+    return f"create table {table.name} ({columns})"
 
 
 def _prepared(connection: Connection) -> Connection:

@@ -29,11 +29,14 @@ def read_parquet(path: Path, columns: list[str] | None = None) -> pa.Table:
         return file.read(columns, use_threads=False)
 
 
-def view_files(connection: Connection, name: str, files: Iterable[Path]) -> None:
+def reading(files: Iterable[Path]) -> str:
     # DuckDB reads each path as a pattern, and a data folder may be named `run[1]`.
     paths = ", ".join(sql_text(glob.escape(str(path))) for path in files)
-    source = f"read_parquet([{paths}], hive_partitioning = false)"
-    connection.execute(f"create or replace temp view {name} as from {source}")
+    return f"read_parquet([{paths}], hive_partitioning = false)"
+
+
+def view_files(connection: Connection, name: str, files: Iterable[Path]) -> None:
+    connection.execute(f"create or replace temp view {name} as from {reading(files)}")
 
 
 def copy_to_parquet(connection: Connection, query: str, path: Path) -> None:

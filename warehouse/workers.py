@@ -23,6 +23,8 @@ class Workers:
     show: ShowProgress
     stop: Callable[[], None] = lambda: None
     """Ends the workers for good, so that nothing writes to the run's folder any more."""
+    are_local: bool = True
+    """Whether they see this machine's files."""
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Results in order. Unlike `Executor.map`, it does not read all the items first."""

@@ -33,10 +33,9 @@ def dask_workers(address: str, data: Path, show: ShowProgress) -> Iterator[Worke
     with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 GB"}):
         _check_workers(client, address, data)
         executor = client.get_executor(pure=False)
+        stop = partial(executor.shutdown, wait=False)
         try:
-            yield Workers(
-                _Opaque(executor), sum(client.nthreads().values()), show, partial(executor.shutdown, wait=False)
-            )
+            yield Workers(_Opaque(executor), sum(client.nthreads().values()), show, stop, are_local=False)
         except KilledWorker as error:
             raise TriageError(f"A batch killed each Dask worker that tried it: {error}") from None
 

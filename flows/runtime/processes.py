@@ -22,7 +22,7 @@ R = TypeVar("R")
 # Beyond this many, the one process that reads the files cannot keep them busy.
 _MOST_WORKERS_BY_DEFAULT = 8
 _STARTING = threading.Lock()
-_WORKER_SETTINGS = {
+WORKER_SETTINGS = {
     # glibc would hand each batch's memory back to the kernel, and then fault it in again page by page.
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
@@ -35,7 +35,7 @@ _WORKER_SETTINGS = {
 def local_workers(count: int | None, show: ShowProgress) -> Iterator[Workers]:
     """Processes start only when there is work for them."""
     count = count or min(_usable_cores(), _MOST_WORKERS_BY_DEFAULT)
-    os.environ.update(_WORKER_SETTINGS | os.environ)
+    os.environ.update(WORKER_SETTINGS | os.environ)
     lifeline, our_end = multiprocessing.Pipe(duplex=False)
     pool = _Pool(count, multiprocessing.get_context("spawn"), _become_worker, (lifeline,))
 
@@ -49,9 +49,10 @@ def local_workers(count: int | None, show: ShowProgress) -> Iterator[Workers]:
         stop()
 
 
-def preload(module: str) -> None:
-    """For a worker that has time to spare now."""
-    importlib.import_module(module)
+def preload(*modules: str) -> None:
+    """For a process that has time to spare now."""
+    for module in modules:
+        importlib.import_module(module)
 
 
 @contextmanager

@@ -26,7 +26,7 @@ def first(tmp_path_factory):
     load(data, write_lines(tmp_path / "good", topic(1)))
     source = write_lines(tmp_path / "bad", topic(2), *(topic(id_, created_at="soon") for id_ in range(100, 121)))
     with pytest.raises(BlockedError, match="left out") as error:
-        load(data, source, checked=True)
+        load(data, source, checked=["runs"])
     return data, source.rename(tmp_path / "moved"), error.value.summary.run_id
 
 
@@ -46,11 +46,11 @@ def test_blocked_input_stays_out_until_it_is_accepted(blocked, tmp_path):
     data, source, run_id = blocked
     with pytest.raises(BlockedError, match=run_id):
         load(data, source)
-    later = load(data, source, write_lines(tmp_path / "later", topic(3)), checked=True)
+    later = load(data, source, write_lines(tmp_path / "later", topic(3)), checked=["runs"])
     assert any(run_id in warning for warning in later.warnings)
     rebuild(data)
     assert query(data, TOPIC_IDS) == [([1, 3],)]
-    assert load(data, source, accept=True, checked=True).counts.records_quarantined == 21
+    assert load(data, source, accept=True, checked=["runs"]).counts.records_quarantined == 21
     assert query(data, TOPIC_IDS) == [([1, 2, 3],)]
     assert rebuild(data, checked=True).status == "published"
 
@@ -100,7 +100,7 @@ def test_an_interrupted_runs_sound_input_neither_hides_a_bad_one_nor_is_blocked_
     data = tmp_path / "data"
     sound_run = cut_short(data, write_lines(tmp_path / "good", *(topic(id_, 1) for id_ in range(1000, 1500))))
     with pytest.raises(BlockedError, match="21 of 22") as error:
-        load(data, mostly_invalid(tmp_path / "bad"), checked=True)
+        load(data, mostly_invalid(tmp_path / "bad"), checked=["runs"])
     assert sound_run not in str(error.value)
     assert rebuild(data).counts.topics == 500
 
@@ -109,4 +109,4 @@ def test_invalid_topics_block_a_run_even_if_each_is_a_file_that_is_not_archived(
     for id_ in range(1, 23):
         write_lines(tmp_path / "dump" / str(id_), topic(id_) if id_ == 1 else topic(id_, created_at="soon"))
     with pytest.raises(BlockedError, match="rejected 21 of 22"):
-        load(tmp_path / "data", tmp_path / "dump", checked=True)
+        load(tmp_path / "data", tmp_path / "dump", checked=["runs"])

@@ -31,7 +31,9 @@ def save_secret(api, name, value):
     api.post("/block_documents/", json=document).raise_for_status()
 
 
-def test_a_killed_crawl_resumes_and_its_key_is_written_nowhere(cli, cli_env, prefect_api, prefect_home, tmp_path):
+def test_a_killed_crawl_resumes_and_its_key_is_written_nowhere(
+    cli_here, cli_env, prefect_api, prefect_home, tmp_path
+):
     with httpx.Client(base_url=prefect_api, trust_env=False, timeout=60) as api:
         save_secret(api, "forum-key", KEY)
     with FakeForum() as forum:
@@ -41,7 +43,7 @@ def test_a_killed_crawl_resumes_and_its_key_is_written_nowhere(cli, cli_env, pre
         forum.inject("/t/", lambda request: first.kill(), skip=60)
         first = subprocess.Popen([Path(sys.executable).with_name("cuda-triage"), *arguments], env=cli_env)
         assert first.wait(300) < 0
-        second = cli(*arguments)
+        second = cli_here(*arguments)
 
     assert second.returncode == 0, second.stderr
     assert "Resumed an interrupted crawl" in second.stdout
@@ -57,11 +59,11 @@ def test_a_killed_crawl_resumes_and_its_key_is_written_nowhere(cli, cli_env, pre
     assert KEY.encode() not in segments
 
 
-def test_a_busy_hub_is_asked_again_and_a_refusal_is_final(cli, tmp_path):
+def test_a_busy_hub_is_asked_again_and_a_refusal_is_final(cli_here, tmp_path):
     with FakeHub() as hub:
         hub.answer = lambda request: Response(429 if len(hub.requests) == 1 else 401)
         env = {"HF_ENDPOINT": hub.origin, "HF_HUB_DISABLE_IMPLICIT_TOKEN": "1"}
-        result = cli("run", hub.url, "--data", tmp_path, env=env)
+        result = cli_here("run", hub.url, "--data", tmp_path, env=env)
     assert (result.returncode, len(hub.requests)) == (2, 2)
     assert "HF_TOKEN" in result.stderr.splitlines()[-1]
 

@@ -56,17 +56,19 @@ def ask(data, server):
     return lambda **options: read(data, model="big", endpoint=server.endpoint, **options)
 
 
-def test_the_command_reads_publishes_and_keeps_the_key_to_itself(cli, data, server, prefect_api, prefect_home):
+def test_the_command_reads_publishes_and_keeps_the_key_to_itself(cli_here, data, server, prefect_api, prefect_home):
     key = "sk-made-up-key"
     server.respond = lambda id_, _: refusal(400, f"Bad {key}") if id_ == 4 else json_response(completion())
-    done = cli("read", "--model", "big", "--endpoint", server.endpoint, "--data", data, env={KEY_VARIABLE: key})
+    done = cli_here(
+        "read", "--model", "big", "--endpoint", server.endpoint, "--data", data, env={KEY_VARIABLE: key}
+    )
     assert "13 threads read, 1 failed. Tokens: 19,500 in, 1,300 out." in done.stdout, done.stderr
     assert {request.headers["authorization"] for request in server.requests} == {f"Bearer {key}"}
     assert json.loads(server.requests[0].body)["response_format"]["type"] == "json_schema"
     files = [path for root in (data, prefect_home.prefect_home) for path in root.rglob("*") if path.is_file()]
     assert not [path for path in files if key.encode() in path.read_bytes()]
     assert key not in done.stdout + done.stderr + httpx.post(f"{prefect_api}/flow_runs/filter").text
-    explained = cli("explain", "1", "--data", data).stdout
+    explained = cli_here("explain", "1", "--data", data).stdout
     assert "the language model big" in explained
     assert ANSWER["summary"] in " ".join(explained.split())
 

@@ -16,12 +16,20 @@ def counts(data, *tables):
     return [query(data, f"select count(*) from {table}")[0][0] for table in tables]
 
 
+def gates_warnings(data):
+    """Real data must never be blocked, nor meet a wall of routine warnings."""
+    report = json.loads((data / "reports" / "quality.json").read_text())
+    assert report["verdict"] == "passed_with_warnings"
+    return {check["id"] for check in report["warnings"]}
+
+
 def test_the_users_dump(shared, tmp_path):
     load(tmp_path, shared / "data/pytorch-dump", checked=True)
     tables = ("topics", "posts", "links", "suggested_topics", "quarantine", "categories", "listed_topics")
     assert counts(tmp_path, *tables) == [4, 9, 5, 20, 1, 3, 20]
     [(observed_at,)] = query(tmp_path, "select observed_at from topics where topic_id = 44554")
     assert abs(observed_at - datetime(2025, 10, 25)) < timedelta(days=1)
+    assert gates_warnings(tmp_path) == {"runs.nothing_is_rejected", "snapshot.is_fresh"}
 
 
 @pytest.mark.parametrize("forum", ["urho3d", "foundationdb"])
@@ -58,8 +66,10 @@ def test_a_real_forum_agrees_with_a_plain_reading(shared, tmp_path, forum):
     [("bare-posts", 4, 14), ("forum-dl", 4, 10), ("no-extension", 3, 25), ("old-api", 5, 9), ("post-pages", 1, 29)],
 )
 def test_layouts_load(shared, tmp_path, layout, topics, posts):
-    load(tmp_path, shared / "data/layouts" / layout, checked=layout in ("bare-posts", "old-api"))
+    load(tmp_path, shared / "data/layouts" / layout, checked=layout in ("bare-posts", "forum-dl", "old-api"))
     assert counts(tmp_path, "topics", "posts", "quarantine") == [topics, posts, 0]
+    if layout == "forum-dl":
+        assert gates_warnings(tmp_path) == {"topics.is_complete", "snapshot.is_fresh"}
 
 
 def test_a_reshaped_dump_is_refused_by_name(shared, tmp_path):

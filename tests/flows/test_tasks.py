@@ -39,7 +39,7 @@ def test_a_blocked_forget_changes_nothing(tmp_path):
     load(data, write_lines(tmp_path / "first", topic(1)))
     run_id = load(data, write_lines(tmp_path / "second", topic(2)), rules=str(tmp_path / "rules")).run_id
     with pytest.raises(BlockedError):
-        forget(data, run_id, checked=True)
+        forget(data, run_id, checked=["runs"])
     assert not any(run.is_forgotten for run in read_status(Store(data), None, None).runs)
     assert correct(data, {"topic_id": 2, "why": "Read it.", "family": "nccl"}).counts.topics == 2
 

@@ -209,12 +209,12 @@ def test_own_views_and_suites_are_published_with_their_severities(data, tmp_path
         ),
         "expectations/topics.json": suite(gxe.ExpectTableRowCountToBeBetween(max_value=3)),
     }
-    summary = load(data, rules=folder_with(tmp_path / "rules", files), checked=True)
+    summary = load(data, rules=folder_with(tmp_path / "rules", files), checked=["runs"])
     assert query(data, "from a_busy") == [("out_of_memory", 2)]
     assert any("ours.json" in warning for warning in summary.warnings)
 
     with pytest.raises(BlockedError, match=r"topics\.json in the rules folder"):
-        load(data, write_lines(tmp_path / "more", topic(4)), checked=True)
+        load(data, write_lines(tmp_path / "more", topic(4)), checked=["runs"])
     assert query(data, "select count(*) from topics") == [(3,)]
 
 

@@ -29,7 +29,7 @@ def doomed_run(data, source, fate):
     `fate` is `MODULE:FUNCTION:N`, to be killed on that function's Nth call, or a size that no file may exceed.
     """
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([__name__])  # The slow imports, once for all runs.
+    context.set_forkserver_preload(["tests.support.warm_up"])
     errors, sender = context.Pipe(duplex=False)
     process = context.Process(target=_run, args=(data, source, fate, sender))
     process.start()

@@ -15,6 +15,7 @@ from cuda_triage.schemas.tables import TABLES
 from cuda_triage.warehouse.database import connect
 from tests.support.tables import ASKED, FORUM, Tables
 
+SUITES = load_suites()
 NOW = ASKED + timedelta(days=101)
 
 
@@ -50,7 +51,7 @@ class Build:
         """Only the named suites or checks, which is much quicker than all."""
         suites = [
             gx.ExpectationSuite(suite.name, chosen)
-            for suite in load_suites()
+            for suite in SUITES
             if (chosen := [each for each in suite.expectations if {suite.name, id_of(suite.name, each)} & {*names}])
         ]
         assert suites

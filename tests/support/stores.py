@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -14,11 +15,13 @@ from cuda_triage.flows import tasks
 from cuda_triage.flows.runtime import run
 from cuda_triage.flows.runtime.summary import Notes, RunSummary
 from cuda_triage.schemas.tables import TABLES
-from cuda_triage.warehouse.database import connect_read_only
+from cuda_triage.warehouse import database
 from cuda_triage.warehouse.feedback.erasure import commit, survey
+from cuda_triage.warehouse.load import tables as loading
 from cuda_triage.warehouse.raw.lock import exclusive_run
 from cuda_triage.warehouse.store import Store
 from cuda_triage.warehouse.workers import Workers
+from tests.support.engine import Borrowed, empty_warehouse_file
 
 # These say where and when the rows came from, and so differ between equal stores.
 PROVENANCE = ("runs", "inputs", "quarantine", "schema_drift", "snapshot", "topic_changes")
@@ -72,36 +75,71 @@ def read(data, **options):
     return _run(flows.read, data, **options)
 
 
+@contextmanager
+def on_threads():
+    with (
+        mock.patch.object(run, "local_workers", one_thread),
+        mock.patch.object(flows, "preload"),
+        mock.patch.object(database, "connect", partial(Borrowed, "building")),
+    ):
+        yield
+
+
+def _with_views(path, work):
+    path.write_bytes(empty_warehouse_file())
+    return database.connect_for_loading(path, work)
+
+
 def _run(flow, data, *, checked=False, views=False, call=PlainCall, **parameters):
-    """It leaves out what takes most of a small run's time: the gate and the reports, and unless asked the views."""
+    """It leaves out what takes most of a small run's time, unless asked: the views, the gate and the reports.
+
+    `checked` is True for all three. Or it names the built-in suites that the gate is to run beside the user's own.
+    """
     calls = {name: task.fn for name, task in vars(tasks).items() if isinstance(task, Task)}
+    patches = [mock.patch.object(module, "create_markdown_artifact") for module in (flows, tasks)]
     if not checked:
-        calls |= {
-            "check": lambda *_: tasks.Checked(QualityResult(checked_at=None, checks=())),
-            "report": lambda *_: Notes(),
-        }
-    with ExitStack() as patches:
-        if not (checked or views):
-            patches.enter_context(mock.patch.object(tasks, "add_views"))
-            patches.enter_context(mock.patch.object(RunSummary, "add_findings"))
+        calls["check"] = lambda *_: tasks.Checked(QualityResult(checked_at=None, checks=()))
+    if checked is not True:
+        calls["report"] = lambda *_: Notes()
+    if checked and checked is not True:
+        from cuda_triage.expectations import gate  # Too slow an import for every test.
+
+        chosen = [suite for suite in gate.load_suites() if suite.name in checked]
+        patches.append(mock.patch.object(gate, "load_suites", return_value=chosen))
+    if views or checked:
+        patches += [
+            mock.patch.multiple(loading, connect_for_loading=_with_views, create_tables=mock.DEFAULT),
+            mock.patch("cuda_triage.warehouse.views.create_views"),
+        ]
+    else:
+        patches += [mock.patch.object(tasks, "add_views"), mock.patch.object(RunSummary, "add_findings")]
+    with ExitStack() as stack:
         for patch in (
+            *patches,
             disable_run_logger(),
+            on_threads(),
             mock.patch.multiple(tasks, **{name: call(function) for name, function in calls.items()}),
-            mock.patch.multiple(run, local_workers=one_thread, preload=str),
-            *(mock.patch.object(module, "create_markdown_artifact") for module in (flows, tasks)),
+            mock.patch("os.fsync"),  # No test cuts the power.
         ):
-            patches.enter_context(patch)
+            stack.enter_context(patch)
         return flow.fn(data=str(data), **parameters)
 
 
+@contextmanager
+def _published(data):
+    with Borrowed("reading") as db:
+        database.attach_read_only(db, Path(data) / "warehouse.duckdb", "warehouse")
+        yield db.execute("use warehouse")
+
+
 def query(data, sql):
-    with connect_read_only(Path(data) / "warehouse.duckdb") as db:
+    with _published(data) as db:
         return db.execute(sql).fetchall()
 
 
 def all_rows(data):
     """Every table but those of provenance, sorted."""
-    with connect_read_only(Path(data) / "warehouse.duckdb") as db:
+    with _published(data) as db:
         return {
             name: db.execute(f"from {name} order by all").fetchall() for name in TABLES if name not in PROVENANCE
         }

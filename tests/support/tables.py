@@ -18,6 +18,7 @@ from cuda_triage.schemas.tables import TABLES
 from cuda_triage.schemas.tables.outcomes import SOLVED_OUTCOMES
 from cuda_triage.warehouse.database import connect, create_tables
 from cuda_triage.warehouse.views import create_views
+from tests.support.engine import empty_warehouse_file
 
 FORUM = "https://forum.example"
 ASKED = datetime(2024, 1, 1)
@@ -71,9 +72,9 @@ class Tables:
             topic.outcome(solution_post_number=2, best_post_number=2, solution_excerpt="A solution.")
         return topic
 
-    def connect(self, path=None):
-        """A writable connection to the tables and every view, in memory unless a path is given."""
-        connection = connect(path)
+    def connect(self):
+        """A writable connection to the tables, in memory, and every view."""
+        connection = connect()
         create_tables(connection)
         self.insert_into(connection)
         create_views(connection)
@@ -81,7 +82,10 @@ class Tables:
 
     def write(self, path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        self.connect(path).close()
+        path.write_bytes(empty_warehouse_file())
+        with connect(path) as connection:
+            self.insert_into(connection.begin())
+            connection.commit()
         return path
 
     def insert_into(self, connection):

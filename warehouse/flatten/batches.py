@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from cuda_triage.warehouse.build import Build
-from cuda_triage.warehouse.database import connect, limit_memory, statement
+from cuda_triage.warehouse.database import connect_for_building, statement
 from cuda_triage.warehouse.flatten.merge import merge
 from cuda_triage.warehouse.flatten.parts import RowsByTable
 from cuda_triage.warehouse.flatten.topics import FORUM_PARTS, SupersededRow, flatten_topic
@@ -43,8 +43,7 @@ class _Place(msgspec.Struct, order=True, gc=False):
 
 def plan_merges(build: Build, new_ledgers: Sequence[str]) -> tuple[list[Path], list[str]]:
     """Returns a file for each batch, and warnings."""
-    with connect() as db:
-        limit_memory(db, build.work)
+    with connect_for_building(build.work) as db:
         for table in ("records", "claims"):
             view_files(db, table, [ledger_path(build.folder, table)])
         view_files(db, "new_records", [ledger_path(build.work, "records", name) for name in new_ledgers])

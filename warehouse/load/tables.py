@@ -7,15 +7,16 @@ from pathlib import Path
 
 import msgspec
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from cuda_triage.schemas.tables import TABLES
 from cuda_triage.schemas.tables.operations import InputRow, SnapshotRow
 from cuda_triage.warehouse.build import Build
-from cuda_triage.warehouse.database import Connection, connect_for_loading, create_tables, limit_memory, statement
+from cuda_triage.warehouse.database import Connection, connect_for_loading, create_tables, statement
 from cuda_triage.warehouse.flatten.parts import Part, part_folder
 from cuda_triage.warehouse.load.changes import change_rows, find_changes
 from cuda_triage.warehouse.load.drift import drift_rows
-from cuda_triage.warehouse.parquet import view_files, write_parquet
+from cuda_triage.warehouse.parquet import reading, view_files, write_parquet
 from cuda_triage.warehouse.raw import journal
 from cuda_triage.warehouse.raw.history import ArchivedInput, History, finished_run
 from cuda_triage.warehouse.validate.ledger import LEDGER_TABLES
@@ -34,8 +35,7 @@ def load_tables(
 ) -> tuple[journal.Counts, journal.Changed]:
     """Returns the run's counts, completed, and its changes. Its row is written as if it were published."""
     build.database.unlink(missing_ok=True)  # An earlier try's.
-    with connect_for_loading(build.database) as db:
-        limit_memory(db, build.work)
+    with connect_for_loading(build.database, build.work) as db:
         db.begin()  # One transaction, since each commit waits for the disk.
         create_tables(db)
         for table in sorted(TABLES.keys() - {*_DERIVED, "runs", "schema_drift", "topic_changes"}):
@@ -54,8 +54,9 @@ def load_tables(
 
 
 def _load(db: Connection, build: Build, table: str) -> None:
-    view_files(db, "part_rows", sorted(part_folder(build.folder, table).glob("*.parquet")))
-    db.execute(f"insert into {table} by name from part_rows")
+    parts = sorted(part_folder(build.folder, table).glob("*.parquet"))
+    if any(pq.read_metadata(part).num_rows for part in parts):  # Far quicker than loading no rows.
+        db.execute(f"insert into {table} by name from {reading(parts)}")
 
 
 def _add(db: Connection, build: Build, table: str, rows: object) -> None:

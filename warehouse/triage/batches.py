@@ -16,6 +16,7 @@ from cuda_triage.warehouse.triage.labels import Labels, label_threads
 from cuda_triage.warehouse.triage.rulebook import Rulebook, cached_rulebook
 from cuda_triage.warehouse.triage.thread import Thread
 from cuda_triage.warehouse.triage.thread_rows import read_threads
+from cuda_triage.warehouse.versions import code_version
 from cuda_triage.warehouse.workers import Workers, fault_at, in_batches
 
 LABEL_PARTS = PartSet(LABEL_TABLES)
@@ -40,7 +41,7 @@ def label_topics(build: Build, flattened_parts: Sequence[str], readings: Reading
         wanted = {part: found for part, topic_ids in wanted.items() if (found := topic_ids & changed)}
     else:
         previous = None
-    rules = (build.rules_folder, build.recipe.rules_version)
+    rules = (build.rules_folder, build.recipe.code_version)
     batches = [(part, {id_: readings.get(id_, []) for id_ in topic_ids}) for part, topic_ids in wanted.items()]
     parts = workers.map_all("Labelling", partial(_label_part, rules, build.work), batches)
     list(workers.map(partial(_write_reference_tables, rules), [build.folder]))  # A worker has the rules compiled.
@@ -78,9 +79,6 @@ def _write_reference_tables(rules: tuple[Path | None, str], folder: Path) -> Non
 
 
 def _rulebook(folder: Path | None, version: str) -> Rulebook:
-    rules = cached_rulebook(folder, version)
-    if rules.version != version:
-        raise TriageError(
-            "A worker has other rules than this run. Install one release everywhere, and run it again."
-        )
-    return rules
+    if code_version() != version:
+        raise TriageError("A worker has another release than this run. Install one everywhere, and run it again.")
+    return cached_rulebook(folder, version)

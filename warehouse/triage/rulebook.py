@@ -26,12 +26,15 @@ from cuda_triage.warehouse.versions import digest, logic_version
 
 @dataclass(frozen=True)
 class Rulebook:
-    version: str
-    """Changes with a rule, the reader's weights or the code that applies them; not with a correction or comment."""
+    files: RuleFiles
     errors: ErrorRules
     environments: EnvironmentRules
     outcomes: OutcomeRules
     stacks: Stacks
+
+    @property
+    def version(self) -> str:
+        return rules_version(self.files)
 
     def reference_rows(self) -> dict[str, list[Row]]:
         """Rows of the tables that explain the labels."""
@@ -71,7 +74,7 @@ def cached_rulebook(user_folder: Path | None, stamp: str) -> Rulebook:
     """`stamp` changes with the rules, so that a process that outlives a run never uses outdated ones."""
     files = RuleFiles(user_folder)
     return Rulebook(
-        version=rules_version(files),
+        files=files,
         errors=load_error_rules(files),
         environments=load_environment_rules(files),
         outcomes=load_outcome_rules(files),
@@ -80,5 +83,6 @@ def cached_rulebook(user_folder: Path | None, stamp: str) -> Rulebook:
 
 
 def rules_version(files: RuleFiles) -> str:
+    """Changes with a rule, the reader's weights or the code that applies them; not with a correction or comment."""
     code = logic_version(Path(__file__).with_name("labels.py"), *Path(__file__).parent.rglob("*.npz"))
     return digest([code.encode(), files.digest_without_corrections().encode()])

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from cuda_triage.warehouse.build import Build
-from cuda_triage.warehouse.database import connect, limit_memory, statement
+from cuda_triage.warehouse.database import connect_for_building, statement
 from cuda_triage.warehouse.parquet import copy_to_parquet, view_files
 from cuda_triage.warehouse.raw.archive import Selection
 from cuda_triage.warehouse.raw.lock import start_of
@@ -25,8 +25,7 @@ def validate_archived(
 
 
 def join_ledgers(build: Build, names: Sequence[str]) -> None:
-    with connect() as db:
-        limit_memory(db, build.work)
+    with connect_for_building(build.work) as db:
         for table in LEDGER_TABLES:
             files = [ledger_path(build.work, table.name, name) for name in names]
             files += [ledger_path(build.previous.folder, table.name)] if build.previous else []

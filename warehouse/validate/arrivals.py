@@ -39,7 +39,7 @@ class Piece:
     """An input's records, or some of them if it is larger than a batch."""
 
     input: Input
-    records: list[RawRecord]
+    records: Iterable[RawRecord]
     index: int = 0
 
 

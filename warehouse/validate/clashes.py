@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from cuda_triage.warehouse.build import Build
-from cuda_triage.warehouse.database import connect, limit_memory, statement
+from cuda_triage.warehouse.database import connect_for_building, statement
 from cuda_triage.warehouse.parquet import view_files
 from cuda_triage.warehouse.raw.history import ArchivedInput, History, Standing
 from cuda_triage.warehouse.validate.ledger import ledger_path
@@ -19,8 +19,7 @@ class Clash:
 def find_clash(build: Build, history: History) -> Clash | None:
     inputs = history.inputs
     hosts = {"input_ids": [*inputs], "hosts": [min(each.input.forums, default=None) for each in inputs.values()]}
-    with connect() as db:
-        limit_memory(db, build.work)
+    with connect_for_building(build.work) as db:
         view_files(db, "records", [ledger_path(build.folder, "records")])
         clashes = db.execute(statement(__file__, "clashes"), hosts).fetchall()
     if not clashes:

@@ -15,6 +15,8 @@ from cuda_triage.warehouse.raw.segments import StoredRecord
 from cuda_triage.warehouse.validate.census import Census, FieldCountRow
 from cuda_triage.warehouse.validate.contents import Contents, Decoded
 
+_TYPED = msgspec.msgpack.Encoder()
+
 
 class RecordRow(Row, kw_only=True):
     """One row per archived record."""
@@ -88,9 +90,9 @@ class LedgerWriter:
         self._census = Census()
 
     def add(self, run_id: str, stored: StoredRecord, record: Decoded, contents: Contents) -> None:
-        typed = msgspec.msgpack.encode(contents.topic)
-        self._records.append(_record_row(stored, contents, self._name, len(self._typed), len(typed)))
-        self._typed += typed
+        offset = len(self._typed)
+        _TYPED.encode_into(contents.topic, self._typed, offset)
+        self._records.append(_record_row(stored, contents, self._name, offset, len(self._typed) - offset))
         self._census.add(run_id, record, contents.topic_id)
         if topic := contents.topic:
             post_ids = {post.id for post in topic.posts}.union(topic.stream or ())

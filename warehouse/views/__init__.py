@@ -1,7 +1,6 @@
 """The SQL views and macros, one file each."""
 
-from pathlib import Path
-
+from cuda_triage.warehouse.build import Build
 from cuda_triage.warehouse.database import connect_for_loading
 from cuda_triage.warehouse.views.definitions import create_views
 from cuda_triage.warehouse.views.own import create_own_views
@@ -9,11 +8,11 @@ from cuda_triage.warehouse.views.own import create_own_views
 __all__ = ["add_views", "create_views"]
 
 
-def add_views(database: Path, rules_folder: Path | None) -> None:
+def add_views(build: Build) -> None:
     """On a connection of its own, so that no view can come to depend on the load's temporary ones."""
-    with connect_for_loading(database) as connection:
+    with connect_for_loading(build.database, build.work) as connection:
         connection.begin()
         create_views(connection)
         connection.commit()
-        if rules_folder:
-            create_own_views(connection, rules_folder)
+        if build.rules_folder:
+            create_own_views(connection, build.rules_folder)

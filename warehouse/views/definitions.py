@@ -12,6 +12,7 @@ from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
 
+from cuda_triage.schemas.tables import TABLES
 from cuda_triage.warehouse.database import Connection, sql_text
 
 VIEW, MACRO, TABLE_MACRO = "view", "macro", "table macro"
@@ -63,27 +64,19 @@ def shared_columns() -> dict[str, str]:
 
 
 def create_views(connection: Connection) -> None:
-    """Create every view and macro over the tables, with their comments."""
+    """Create every view and macro over the tables, and comment on them all."""
     definitions = read_definitions()
-    statements = [definition.statements() for definition in definitions]
-    targets = [(_COMMENT_TARGETS[d.kind], d) for d in definitions]
-    targets += [("macro table", d) for d in definitions if d.parameters == _TOPICS]
-    statements += [f"comment on {target} {d.name} is {sql_text(d.description)}" for target, d in targets]
-    connection.execute(";\n".join(statements))
-
-    described = {d.name: shared_columns() | d.columns for d in definitions if d.kind == VIEW}
-    columns = connection.execute(
-        "select table_name, column_name from duckdb_columns()"
-        " where database_name = current_database() and list_contains(?, table_name)",
-        [list(described)],
-    ).fetchall()
-    connection.execute(
-        ";".join(
-            f'comment on column {view}."{column}" is {sql_text(described[view][column])}'
-            for view, column in columns
-            if column in described[view]
-        )
-    )
+    connection.execute(";\n".join(definition.statements() for definition in definitions))
+    comments = [(f"{_COMMENT_TARGETS[d.kind]} {d.name}", d.description) for d in definitions]
+    comments += [(f"macro table {d.name}", d.description) for d in definitions if d.parameters == _TOPICS]
+    comments += [(f"table {name}", table.description) for name, table in TABLES.items()]
+    meanings = {d.name: shared_columns() | d.columns for d in definitions if d.kind == VIEW}
+    meanings |= {name: {c.name: c.description for c in table.columns} for name, table in TABLES.items()}
+    columns = "select table_name, column_name from duckdb_columns() where database_name = current_database()"
+    for owner, column in connection.execute(columns).fetchall():
+        if meaning := meanings.get(owner, {}).get(column):
+            comments.append((f'column {owner}."{column}"', meaning))
+    connection.execute(";".join(f"comment on {target} is {sql_text(text)}" for target, text in comments))
 
 
 def _read(path: Path) -> Definition:

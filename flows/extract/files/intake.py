@@ -1,6 +1,7 @@
 """Streams files to the workers, and gathers what they stage. Nothing here touches the archive."""
 
 import io
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import partial
@@ -9,7 +10,7 @@ from typing import IO
 from msgspec import Struct
 
 from cuda_triage.flows.extract.files.growth import begins_with, new_records
-from cuda_triage.flows.extract.files.reader import read_records
+from cuda_triage.flows.extract.files.reader import PlainFile, read_records
 from cuda_triage.flows.extract.files.walk import SourceFile, files_of
 from cuda_triage.flows.runtime.run import Run
 from cuda_triage.flows.runtime.summary import Notes
@@ -17,11 +18,13 @@ from cuda_triage.warehouse.raw.history import ArchivedInput, Standing
 from cuda_triage.warehouse.raw.journal import Input, storable
 from cuda_triage.warehouse.raw.record import RawRecord
 from cuda_triage.warehouse.validate.arrivals import Arrival, Piece, Tally, archive_batch
+from cuda_triage.warehouse.validate.shapes import FORUM_KEYS
 from cuda_triage.warehouse.workers import batch_bytes, in_batches
 
 # What a record costs beyond its bytes, so that a batch of tiny ones is bounded too.
 _RECORD_OVERHEAD_BYTES = 500
 _MOST_SOURCES_APART = 20
+_OPENS_AN_OBJECT = re.compile(rb'\s*\[?\s*\{\s*"')
 
 
 class FileSource(Struct):
@@ -81,7 +84,7 @@ class FileIntake:
 
     def stage(self, sources: Sequence[FileSource]) -> Staged:
         pieces = self._pieces({source.name: files_of(source.path) for source in sources})
-        batches = in_batches(pieces, lambda piece: sum(map(_weight, piece.records)), batch_bytes())
+        batches = in_batches(pieces, _piece_weight, batch_bytes())
         archive = partial(archive_batch, self._run.work, self._run.id, erased=self._history.access().erased)
         for arrival in self._run.workers.map(archive, batches):
             self._staged.arrivals.append(arrival)
@@ -127,8 +130,12 @@ class FileIntake:
         def skip(member: str, description: str) -> None:
             self._staged.not_json.append((member_name(file.name, member), description))
 
-        length = content.seek(0, io.SEEK_END)
+        head, length = content.read(io.DEFAULT_BUFFER_SIZE), content.seek(0, io.SEEK_END)
         input_ = Input(input_id=input_id, source=file.name, captured_at=self._captured_at, file_bytes=length)
+        is_plain = length == file.size <= batch_bytes() and _OPENS_AN_OBJECT.match(head) and FORUM_KEYS.search(head)
+        if is_plain and file.path and self._run.workers.are_local and not start:
+            yield Piece(input_, PlainFile(file.path.resolve(), length, file.modified_ns, input_id))
+            return
         records = read_records(content, self._run.work, skip)
         if start:
             records = new_records(records, start.input, input_)
@@ -138,6 +145,10 @@ class FileIntake:
 
 def member_name(source: str, member: str) -> str:
     return f"{source}!{member}" if member else source
+
+
+def _piece_weight(piece: Piece) -> int:
+    return piece.records.length if isinstance(piece.records, PlainFile) else sum(map(_weight, piece.records))
 
 
 def _weight(record: RawRecord) -> int:

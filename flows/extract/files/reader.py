@@ -1,7 +1,9 @@
 """All the records of one file, however it is packed."""
 
+import hashlib
 import io
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import IO
@@ -9,11 +11,29 @@ from typing import IO
 from cuda_triage.flows.extract.files.split import Splitter
 from cuda_triage.flows.extract.files.text import describe_if_not_json, utf8_chunks
 from cuda_triage.flows.extract.files.unpack import Member, Unpacker
+from cuda_triage.schemas.faults import TriageError
 from cuda_triage.warehouse.raw.record import RawRecord
 from cuda_triage.warehouse.validate.shapes import FORUM_KEYS
 
 Skip = Callable[[str, str], None]
 """Is told the name of a member that holds no JSON, and what it holds instead."""
+
+
+@dataclass(frozen=True)
+class PlainFile:
+    """The records of a file of JSON, for a worker to read by itself. That costs far less than sending them."""
+
+    path: Path
+    length: int
+    modified_ns: int
+    sha256: str
+
+    def __iter__(self) -> Iterator[RawRecord]:
+        with self.path.open("rb") as file:
+            content = file.read(self.length)  # What has been appended since is left for the next run.
+        if self.path.stat().st_mtime_ns != self.modified_ns and hashlib.sha256(content).hexdigest() != self.sha256:
+            raise TriageError(f"{self.path} changed while it was being read. Run again.")
+        return _member_records(Member("", io.BytesIO(content)), lambda *_: None)
 
 
 def read_records(file: IO[bytes], scratch: Path, skip: Skip) -> Iterator[RawRecord]:

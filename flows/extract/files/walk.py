@@ -23,7 +23,8 @@ class SourceFile:
     name: str
     path: Path | None
     """None for standard input."""
-    size: int
+    size: int = 0
+    modified_ns: int = 0
 
     @contextmanager
     def opened(self, scratch: Path) -> Iterator[tuple[BinaryIO, str]]:
@@ -46,10 +47,15 @@ class SourceFile:
 
 def files_of(source: str) -> list[SourceFile]:
     if source == STANDARD_INPUT:
-        return [SourceFile("standard input", None, 0)]
+        return [SourceFile("standard input", None)]
     path = Path(source)
     paths = _walk(path) if path.is_dir() else [path]
-    return [SourceFile(storable(str(path)), path, path.stat().st_size if path.exists() else 0) for path in paths]
+    return list(map(_source_file, paths))
+
+
+def _source_file(path: Path) -> SourceFile:
+    status = (path.stat().st_size, path.stat().st_mtime_ns) if path.exists() else ()
+    return SourceFile(storable(str(path)), path, *status)
 
 
 def _walk(folder: Path) -> Iterator[Path]:

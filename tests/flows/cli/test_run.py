@@ -12,7 +12,6 @@ import httpx
 import psutil
 import pytest
 
-from cuda_triage.warehouse.workers import batch_bytes
 from tests.conftest import COMMAND
 from tests.support.forum import post, topic, write_lines
 from tests.support.stores import load, query
@@ -65,8 +64,9 @@ def is_alive(process):
 @contextmanager
 def stalled_run(env, tmp_path):
     """A run that has handed a worker one batch, and now waits on standard input."""
-    big = write_lines(tmp_path / "big", topic(2, padding=" " * batch_bytes()))
+    big = write_lines(tmp_path / "big", topic(2, padding=" " * 10_000))
     command = [COMMAND, "run", big, "-", "--data", tmp_path / "data", "--workers", "1"]
+    env = {**env, "CUDA_TRIAGE_BATCH_BYTES": "10000"}
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(command, env=env, text=True, start_new_session=True, **pipes) as process:
         try:
@@ -78,11 +78,12 @@ def stalled_run(env, tmp_path):
             process.kill()
 
 
-def test_a_run_prints_its_summary_and_shows_in_prefect(cli, prefect_api, tmp_path):
+def test_a_run_prints_its_summary_and_shows_in_prefect(cli_here, prefect_api, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     solved = topic(1, [post(1, 1, OOM), post(1, 2)], accepted_answer={"post_number": 2})
     write_lines(tmp_path / "dump/topics.jsonl", solved, topic(2, [post(2, 1, OOM)]), topic(3, id="x"))
     (tmp_path / "dump/\x1b[2Jnotes.csv").write_text("a,b\n1,2\n")
-    result = cli("run", "dump", cwd=tmp_path)
+    result = cli_here("run", "dump")
     assert result.returncode == 0, result.stderr
     assert "Records: 2 loaded, 0 skipped, 1 quarantined." in result.stdout
     assert "out_of_memory 2 1 50%" in " ".join(result.stdout.split())
@@ -110,39 +111,42 @@ def test_a_run_prints_its_summary_and_shows_in_prefect(cli, prefect_api, tmp_pat
     assert "out_of_memory" in artifacts["cuda-triage-summary"]
     assert "Passed" in artifacts["cuda-triage-quality"]
 
-    again = cli("run", "dump", "--json", cwd=tmp_path)
+    again = cli_here("run", "dump", "--json")
     assert json.loads(again.stdout)["status"] == "unchanged"
 
 
-def test_a_blocked_run_exits_1_fails_in_prefect_and_can_be_forgotten_with_a_progress_bar(
-    cli, cli_env, prefect_api, tmp_path
+def test_a_blocked_run_shows_a_progress_bar_exits_1_fails_in_prefect_and_can_be_forgotten(
+    cli_here, cli_env, prefect_api, tmp_path
 ):
-    lines = write_lines(tmp_path / "bad", topic(1), *[topic(2, id="x")] * 21).read_text()
-    result = cli("run", "-", "--json", input=lines, env={"CUDA_TRIAGE_DATA": str(tmp_path / "data")})
-    summary = json.loads(result.stdout)
-    assert (result.returncode, summary["status"]) == (1, "blocked")
-    assert "Traceback" not in result.stderr
+    lines = write_lines(tmp_path / "bad", topic(1), *[topic(2, id="x")] * 21)
+    env = {**cli_env, "CUDA_TRIAGE_DATA": str(tmp_path / "data")}
+    status, output, shown = on_a_terminal(
+        [COMMAND, "run", "-", "--json", "--workers", "1"], lines.read_bytes(), env
+    )
+    summary = json.loads(output)
+    assert (status, summary["status"]) == (1, "blocked")
+    assert ("━" in shown, "Traceback" in shown) == (True, False)
     assert prefect_records(prefect_api, "flow_runs", summary["run_id"])[0]["state_type"] == "FAILED"
     assert not (tmp_path / "data/warehouse.duckdb").exists()
 
-    status, shown = on_a_terminal([COMMAND, "forget", summary["run_id"]], cwd=tmp_path, env=cli_env)
-    assert (status, "━" in shown) == (0, True)
+    assert cli_here("forget", summary["run_id"], env=env).returncode == 0
     assert query(tmp_path / "data", "select status, is_forgotten from runs order by started_at") == [
         ("blocked", True), ("published", False),
     ]  # fmt: skip
 
 
-def on_a_terminal(command, cwd, env):
+def on_a_terminal(command, given, env):
+    """Its exit status, its standard output, and what its standard error showed."""
     screen, terminal = pty.openpty()
-    shown = b""
-    with subprocess.Popen(
-        command, cwd=cwd, env={**env, "TERM": "xterm"}, stdout=subprocess.PIPE, stderr=terminal
-    ) as run:
+    shown, pipes = b"", {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": terminal}
+    with subprocess.Popen(command, env={**env, "TERM": "xterm"}, **pipes) as run:
         os.close(terminal)
+        run.stdin.write(given)
+        run.stdin.close()
         with suppress(OSError):
             while chunk := os.read(screen, 4096):
                 shown += chunk
-    return run.returncode, shown.decode()
+        return run.wait(), run.stdout.read(), shown.decode()
 
 
 @pytest.mark.parametrize(
@@ -161,31 +165,34 @@ def on_a_terminal(command, cwd, env):
         (["sql", "select 1"], "No warehouse at"),
     ],
 )
-def test_a_mistake_gets_one_line(cli, tmp_path, arguments, message):
-    result = cli(*arguments, cwd=tmp_path)
+def test_a_mistake_gets_one_line(cli_here, tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    result = cli_here(*arguments)
     assert (result.returncode, len(result.stderr.splitlines())) == (2, 1)
     assert message in result.stderr
     assert not list(tmp_path.iterdir())
 
 
-def test_nothing_readable_exits_2(cli, tmp_path):
-    result = cli("run", "-", input="<html>", cwd=tmp_path)
+def test_nothing_readable_exits_2(cli_here, tmp_path):
+    result = cli_here("run", "-", "--data", tmp_path / "data", input="<html>")
     assert result.returncode == 2
     assert "standard input: an HTML page" in result.stderr.splitlines()[-1]
-    assert [run["status"] for run in runs(cli, tmp_path / "data")] == ["failed"]
+    assert [run["status"] for run in runs(cli_here, tmp_path / "data")] == ["failed"]
 
 
 @pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM])
-def test_a_second_run_is_refused_and_the_first_stops_cleanly(cli, cli_env, prefect_api, tmp_path, interruption):
+def test_a_second_run_is_refused_and_the_first_stops_cleanly(
+    cli, cli_here, cli_env, prefect_api, tmp_path, interruption
+):
     with stalled_run(cli_env, tmp_path) as (process, _):
-        [running] = runs(cli, tmp_path / "data")
+        [running] = runs(cli_here, tmp_path / "data")
         second = cli("rebuild", "--data", tmp_path / "data")
         assert (running["status"], second.returncode) == ("running", 1)
         assert f"Run {running['run_id']} (process {process.pid})" in second.stderr
         os.killpg(process.pid, interruption)
         assert process.wait(60) == 130
         assert "Traceback" not in process.stderr.read()
-    assert runs(cli, tmp_path / "data")[0]["status"] == "interrupted"
+    assert runs(cli_here, tmp_path / "data")[0]["status"] == "interrupted"
     assert prefect_records(prefect_api, "flow_runs", running["run_id"])[0]["state_type"] == "CRASHED"
 
 

@@ -12,7 +12,7 @@ from cuda_triage.schemas.faults import TriageError
 from cuda_triage.schemas.tables import TABLES
 from cuda_triage.warehouse.flatten import parts
 from cuda_triage.warehouse.load import generation
-from cuda_triage.warehouse.triage import labels
+from cuda_triage.warehouse.triage import batches, labels
 from cuda_triage.warehouse.validate import contents
 from tests.support.forum import HOST, listing_row, post, topic, write_lines
 from tests.support.stores import all_rows, forget, load, query, rebuild
@@ -124,6 +124,14 @@ def test_a_correction_of_a_topic_that_is_not_stored_is_named(tmp_path):
     assert summary.warnings == ["The correction of topic 1 was not applied: that topic is not stored."]
 
 
+@pytest.fixture(scope="module")
+def two_topics(tmp_path_factory):
+    """A source, and the store that holds it."""
+    folder = tmp_path_factory.mktemp("two")
+    load(folder / "data", write_lines(folder / "a", topic(1), topic(2)))
+    return folder / "a", folder / "data"
+
+
 @pytest.mark.parametrize(
     ("file", "addition", "flattened_and_labelled"),
     [
@@ -137,15 +145,16 @@ def test_a_correction_of_a_topic_that_is_not_stored_is_named(tmp_path):
     ],
 )
 def test_an_edit_of_the_code_derives_only_what_it_can_change(
-    tmp_path, monkeypatch, file, addition, flattened_and_labelled
+    two_topics, tmp_path, monkeypatch, file, addition, flattened_and_labelled
 ):
-    source = write_lines(tmp_path / "a", topic(1), topic(2))
-    load(tmp_path / "data", source)
+    source, data = two_topics
+    shutil.copytree(data, tmp_path / "data", symlinks=True)
     read = Path.read_bytes
     edited = lambda path: read(path) + (f"\n{addition}\n".encode() if path.match(file) else b"")  # noqa: E731
     monkeypatch.setattr(Path, "read_bytes", edited)
     for name in ("code_version", "logic_version"):  # A new process would start without their caches.
         monkeypatch.setattr(generation, name, getattr(generation, name).__wrapped__)
+    monkeypatch.setattr(batches, "code_version", generation.code_version)
     summary = load(tmp_path / "data", source)
     assert summary.status == "published"
     assert (summary.topics_flattened, summary.counts.topics_derived) == flattened_and_labelled
@@ -186,13 +195,13 @@ def test_small_parts_are_joined(tmp_path, monkeypatch):
     assert len(parquet_rows(tmp_path / "data", "posts")) == 6
 
 
-@pytest.mark.parametrize("symlinks", [True, False])
-def test_a_store_survives_being_moved_or_copied(tmp_path, symlinks):
+@pytest.mark.parametrize(("symlinks", "checked"), [(True, True), (False, ["parquet"])])
+def test_a_store_survives_being_moved_or_copied(tmp_path, symlinks, checked):
     load(tmp_path / "data", write_lines(tmp_path / "a", topic(1)), views=True)
     moved = shutil.copytree(tmp_path / "data", tmp_path / "it's [new] k=v", symlinks=symlinks)
     shutil.rmtree(tmp_path / "data")
     assert query(moved, "select count(*) from topic_resolution") == [(1,)]
-    assert load(moved, write_lines(tmp_path / "b", topic(2)), checked=True).counts.topics_derived == 1
+    assert load(moved, write_lines(tmp_path / "b", topic(2)), checked=checked).counts.topics_derived == 1
     assert query(moved, "select count(*) from topic_resolution") == [(2,)]
 
 

@@ -1,6 +1,7 @@
 """Runs many RE2 patterns over a text in one linear pass."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any, Protocol
 
 import re2
@@ -50,6 +51,12 @@ class PatternSet:
         """Positions in the set of the patterns that occur, in order."""
         found = self._set.Match(text)
         return sorted({self._owners[alternative] for alternative in found}) if found else []
+
+
+@lru_cache(maxsize=32)
+def pattern_set(*named_patterns: tuple[str, str], within_lines: bool = False) -> PatternSet:
+    """A user's rules leave most sets as they were, and a set that has been used is quicker than a new one."""
+    return PatternSet(named_patterns, within_lines=within_lines)
 
 
 def compile_pattern(name: str, pattern: str, *, capture: bool = True) -> Pattern:

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 import msgspec
 
 from cuda_triage.schemas.faults import UsageError
-from cuda_triage.warehouse.triage.patterns.matching import Pattern, PatternSet, compile_pattern
+from cuda_triage.warehouse.triage.patterns.matching import Pattern, PatternSet, compile_pattern, pattern_set
 from cuda_triage.warehouse.triage.patterns.rule_files import Rule, RuleFiles
 
 MAX_EVIDENCE = 300
@@ -61,7 +61,7 @@ class PhraseSet(Generic[AnyRule]):
 
     @cached_property
     def _set(self) -> PatternSet:
-        return PatternSet(self._patterns, within_lines=True)
+        return pattern_set(*self._patterns, within_lines=True)
 
     def matching(self, text: bytes) -> list[AnyRule]:
         return [self.rules[index] for index in self._set.hits(text)] if self.rules else []

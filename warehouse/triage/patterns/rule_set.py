@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Generic, TypeVar
 
 from cuda_triage.schemas.faults import UsageError
-from cuda_triage.warehouse.triage.patterns.matching import Pattern, PatternSet, compile_pattern
+from cuda_triage.warehouse.triage.patterns.matching import Pattern, compile_pattern, pattern_set
 from cuda_triage.warehouse.triage.patterns.rule_files import Rule
 from cuda_triage.warehouse.triage.patterns.shorthand import CONTEXT_BYTES, expand
 
@@ -21,7 +21,7 @@ class RuleSet(Generic[SomeRule]):
         self._conditions: dict[str, Pattern] = {}
         self._alone: dict[int, Pattern] = {}
         self._named_patterns = [(rule.id, expand(rule.id, rule.pattern, terms)) for rule in rules]
-        self.hits = PatternSet(self._named_patterns).hits
+        self.hits = pattern_set(*self._named_patterns).hits
         for index in self.hits(b""):
             raise UsageError(f"rule {rules[index].id}: its pattern matches empty text, and so every post")
 

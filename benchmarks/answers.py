@@ -126,7 +126,7 @@ def split(store: Store, folder: Path, parts: int) -> Store:
     """A folder of stores, each with a part of the topics as a forum of its own."""
     for part in range(parts):
         (each := Store(folder / str(part))).root.mkdir()
-        with connect_for_loading(each.warehouse) as connection:
+        with connect_for_loading(each.warehouse, folder) as connection:
             attach_read_only(connection, store.warehouse, "whole")
             create_tables(connection)
             for name, table in TABLES.items():

@@ -11,10 +11,8 @@ import msgspec
 from cuda_triage.expectations.result import QualityResult
 from cuda_triage.expectations.trends import trend_charts
 from cuda_triage.warehouse.answers import pages
-from cuda_triage.warehouse.database import Connection, connect_read_only
+from cuda_triage.warehouse.database import Connection, connect_read_only, statement
 from cuda_triage.warehouse.published import SAMPLE_NOTICE, Record, records
-
-_FOLDER = Path(__file__).parent
 
 
 def write_quality_report(
@@ -23,7 +21,7 @@ def write_quality_report(
     """`database` is the one that was judged. A `setback` tells of a later run that did not replace it."""
     with connect_read_only(database) as connection:
         report = _report(result, connection, setback)
-    templates = pages.environment(_FOLDER / "templates")
+    templates = pages.environment(Path(__file__).with_name("templates"))
     templates.filters.update(cell=_cell)
     page = templates.get_template("quality.html").render(
         report, charts=trend_charts(report["runs"]), sample_notice=SAMPLE_NOTICE
@@ -84,7 +82,7 @@ def _report(result: QualityResult, connection: Connection, setback: str | None) 
 
 def _query(connection: Connection, name: str) -> list[Record] | None:
     try:
-        return records(connection, (_FOLDER / "queries" / f"{name}.sql").read_text(encoding="utf-8"))
+        return records(connection, statement(__file__, name))
     except duckdb.Error:
         return None  # The table's suite has failed for the same reason, and the report must still say so.
 

@@ -17,7 +17,6 @@ from cuda_triage.flows.extract.hub import download_dataset
 from cuda_triage.flows.extract.model_options import ModelOptions
 from cuda_triage.flows.extract.reading import gather_readings
 from cuda_triage.flows.runtime import leftovers
-from cuda_triage.flows.runtime.ending import RESOLUTION_REPORT
 from cuda_triage.flows.runtime.gate import judge
 from cuda_triage.flows.runtime.run import Run
 from cuda_triage.flows.runtime.stage import stage
@@ -32,6 +31,7 @@ from cuda_triage.warehouse.raw import archive as raw_archive
 from cuda_triage.warehouse.raw.history import Standing
 from cuda_triage.warehouse.raw.journal import Changed, Counts
 from cuda_triage.warehouse.raw.readings import standing_readings
+from cuda_triage.warehouse.store import RESOLUTION_REPORT
 from cuda_triage.warehouse.triage.batches import label_topics, stray_corrections
 from cuda_triage.warehouse.validate.archived import join_ledgers, validate_archived
 from cuda_triage.warehouse.validate.clashes import Clash, find_clash

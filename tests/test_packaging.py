@@ -1,6 +1,7 @@
 """The wheel, used outside the checkout."""
 
 import ast
+import os
 import re
 import shutil
 import subprocess
@@ -10,8 +11,13 @@ import tomllib
 import zipfile
 from importlib.metadata import packages_distributions
 
+import httpx
+import psutil
 import pytest
 
+from tests.conftest import COMMAND
+from tests.flows.cli.test_run import STAGES, eventually, is_alive, task_runs
+from tests.support.stores import query
 from tests.test_layers import LAYERS, ROOT
 
 
@@ -59,9 +65,9 @@ def test_every_imported_library_is_declared():
     assert {library for library in libraries if not names(providers.get(library, [library])) & declared} == set()
 
 
-def test_the_demo_runs_from_the_wheel(installed, cli_env, tmp_path):
+def test_the_demo_runs_from_the_wheel_and_its_private_server_keeps_the_tasks(installed, tmp_path):
     # -S leaves out the editable install, so only the wheel can provide the package.
-    env = {**cli_env, "PYTHONPATH": f"{installed / 'site'}:{sysconfig.get_path('purelib')}"}
+    env = {**os.environ, "PYTHONPATH": f"{installed / 'site'}:{sysconfig.get_path('purelib')}"}
     (tmp_path / "schemas.py").write_text("raise SystemExit('a stray module was imported')")
     command = [sys.executable, "-S", "-c", "from cuda_triage.flows.cli.main import main; main()", "demo"]
     result = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
@@ -69,3 +75,18 @@ def test_the_demo_runs_from_the_wheel(installed, cli_env, tmp_path):
     assert "made up" in result.stdout
     assert "out_of_memory" in result.stdout
     assert (tmp_path / "demo-data/reports/resolution.html").exists()
+
+    [(run_id,)] = query(tmp_path / "demo-data", "select run_id from runs")
+    with subprocess.Popen(
+        [COMMAND, "ui", "--data", tmp_path / "demo-data"], stdout=subprocess.PIPE, text=True
+    ) as ui:
+        try:
+            address = ui.stdout.readline().split()[4]
+            assert "<html" in httpx.get(address, follow_redirects=True).text
+            tasks = task_runs(f"{address}/api", run_id)
+            assert {name: task["state_type"] for name, task in tasks.items()} == dict.fromkeys(STAGES, "COMPLETED")
+            [server] = psutil.Process(ui.pid).children()
+            assert "server_process" in " ".join(server.cmdline())
+        finally:
+            ui.kill()
+    eventually(lambda: not is_alive(server))

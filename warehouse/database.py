@@ -80,6 +80,10 @@ def statement(module_file: str, name: str) -> str:
     return (Path(module_file).parent / "sql" / f"{name}.sql").read_text("utf-8")
 
 
+def all_statements(module_file: str) -> str:
+    return "\n".join(path.read_text("utf-8") for path in Path(module_file).with_name("sql").glob("*.sql"))
+
+
 def create_tables(connection: Connection) -> None:
     """Without comments: `create_views` adds those."""
     connection.execute(";".join(map(_create_table, TABLES.values())))

@@ -10,65 +10,42 @@ from cuda_triage.schemas.faults import UsageError
 
 Folders = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None
 
+RESOLUTION_REPORT = "resolution.html"
+
+
+@dataclass(frozen=True)
+class _Under:
+    """A path below a store's root."""
+
+    name: str
+
+    def __get__(self, store: "Store", _owner: type) -> Path:
+        return store.root / self.name
+
 
 @dataclass(frozen=True)
 class Store:
     root: Path
 
-    @property
-    def warehouse(self) -> Path:
-        return self.root / "warehouse.duckdb"
-
-    @property
-    def parquet(self) -> Path:
-        return self.root / "parquet"
-
-    @property
-    def reports(self) -> Path:
-        return self.root / "reports"
-
-    @property
-    def raw(self) -> Path:
-        return self.root / "raw"
-
-    @property
-    def format_file(self) -> Path:
-        return self.raw / "format.json"
-
-    @property
-    def journal(self) -> Path:
-        return self.raw / "journal.jsonl"
-
-    @property
-    def readings(self) -> Path:
-        return self.raw / "readings.jsonl"
-
-    @property
-    def segments(self) -> Path:
-        return self.raw / "segments"
-
-    @property
-    def lock_file(self) -> Path:
-        return self.root / ".lock"
-
-    @property
-    def screened(self) -> Path:
-        """Names the segments that are known to hold nothing but public forum data."""
-        return self.root / ".screened"
-
-    @property
-    def stray_wal(self) -> Path:
-        """Where DuckDB clients before 1.5, which do not follow links, keep their write-ahead log."""
-        return self.root / "warehouse.duckdb.wal"
-
-    @property
-    def generations(self) -> Path:
-        return self.root / "generations"
-
-    @property
-    def current(self) -> Path:
-        """The one link that publication switches. `warehouse` and `parquet` lead through it."""
-        return self.root / "current"
+    warehouse = _Under("warehouse.duckdb")
+    parquet = _Under("parquet")
+    reports = _Under("reports")
+    raw = _Under("raw")
+    format_file = _Under("raw/format.json")
+    journal = _Under("raw/journal.jsonl")
+    readings = _Under("raw/readings.jsonl")
+    segments = _Under("raw/segments")
+    lock_file = _Under(".lock")
+    screened = _Under(".screened")  # Names the segments that are known to hold nothing but public forum data.
+    stray_wal = _Under("warehouse.duckdb.wal")  # Of DuckDB clients before 1.5, which do not follow links.
+    generations = _Under("generations")
+    current = _Under("current")  # The one link that publication switches. The first two lead through it.
+    scratch = _Under(".scratch")  # Work in progress. Each run empties it.
+    drafts = _Under("drafts")  # What people have entered in the explorer.
+    waiting_corrections = _Under("drafts/corrections.jsonl")
+    review_labels = _Under("drafts/labels.jsonl")
+    downloads = _Under("downloads")
+    prefect_home = _Under(".prefect")
 
     @property
     def published_rules(self) -> Path | None:
@@ -77,44 +54,10 @@ class Store:
         return folder if folder.is_dir() else None
 
     @property
-    def scratch(self) -> Path:
-        """Work in progress. Each run empties it."""
-        return self.root / ".scratch"
-
-    @property
-    def drafts(self) -> Path:
-        """What people have entered in the explorer."""
-        return self.root / "drafts"
-
-    @property
-    def waiting_corrections(self) -> Path:
-        return self.drafts / "corrections.jsonl"
-
-    @property
-    def review_labels(self) -> Path:
-        return self.drafts / "labels.jsonl"
-
-    @property
-    def downloads(self) -> Path:
-        return self.root / "downloads"
-
-    @property
-    def prefect_home(self) -> Path:
-        return self.root / ".prefect"
-
-    @property
     def own_names(self) -> set[str]:
         """What the store itself keeps directly under its root."""
-        folders = (
-            self.parquet,
-            self.reports,
-            self.raw,
-            self.generations,
-            self.current,
-            self.downloads,
-            self.drafts,
-        )
-        return {path.name for path in (*folders, self.warehouse, self.lock_file, self.screened)}
+        folders = (self.parquet, self.reports, self.raw, self.generations, self.downloads, self.drafts)
+        return {path.name for path in (*folders, self.current, self.warehouse, self.lock_file, self.screened)}
 
     @property
     def exists(self) -> bool:

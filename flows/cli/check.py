@@ -2,15 +2,15 @@
 
 import sys
 from datetime import UTC, datetime
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from cuda_triage.flows.cli.options import DEFAULT_DATA, AsJson, Data
-from cuda_triage.flows.cli.terminal import console, plain
+from cuda_triage.flows.cli.terminal import say
 from cuda_triage.warehouse.database import connect_read_only
-from cuda_triage.warehouse.raw.history import replay
-from cuda_triage.warehouse.raw.journal import Journal
+from cuda_triage.warehouse.raw.history import read_history
 from cuda_triage.warehouse.store import Store
 
 DataDocs = Annotated[
@@ -36,18 +36,18 @@ def check(data: Data = DEFAULT_DATA, data_docs: DataDocs = False, as_json: AsJso
     )
     write_quality_report(result, database, store.reports, setback=setback)
 
-    out = console(stderr=as_json)
-    out.print(plain(result.headline(), "bold red" if result.is_blocked else "bold green"), soft_wrap=True)
+    tell = partial(say, stderr=as_json)
+    tell(result.headline(), "bold red" if result.is_blocked else "bold green")
     for label, style, findings in (("failed", "red", result.failures()), ("warning", "yellow", result.warnings())):
         for finding in findings:
-            out.print(plain(f"  {label}: ", style) + plain(finding), soft_wrap=True)
+            tell(f"  {label}: {finding}", style)
     for step in next_steps(result):
-        out.print(plain(step), soft_wrap=True)
+        tell(step)
     if setback:
-        out.print(plain(setback, "yellow"), soft_wrap=True)
-    out.print(plain(f"Report: {store.reports / 'quality.html'}"), soft_wrap=True)
+        tell(setback, "yellow")
+    tell(f"Report: {store.reports / 'quality.html'}")
     if site:
-        out.print(plain(f"Data Docs: {site / 'index.html'}"), soft_wrap=True)
+        tell(f"Data Docs: {site / 'index.html'}")
     if as_json:
         sys.stdout.buffer.write((store.reports / "quality.json").read_bytes())
     if result.is_blocked:
@@ -56,7 +56,7 @@ def check(data: Data = DEFAULT_DATA, data_docs: DataDocs = False, as_json: AsJso
 
 def _setback(store: Store) -> str | None:
     """The published tables know nothing of later runs, and a sound verdict must not hide one that went wrong."""
-    runs = list(replay(Journal(store).entries).runs.values())
+    runs = list(read_history(store).runs.values())
     if not runs or runs[-1].status in ("published", "unchanged"):
         return None
     run = runs[-1]

@@ -1,14 +1,10 @@
 """Runs a flow for a command, and prints its summary."""
 
-import json
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import msgspec
-from rich.table import Table
-
-from cuda_triage.flows.cli.terminal import SAMPLE_NOTICE, console, plain
+from cuda_triage.flows.cli.terminal import SAMPLE_NOTICE, console, print_json, say, table_of
 
 if TYPE_CHECKING:
     from cuda_triage.flows.runtime.summary import RunSummary
@@ -47,13 +43,8 @@ def run_flow(
 
 def _print_summary(summary: "RunSummary", as_json: bool) -> None:
     if as_json:
-        print(json.dumps(msgspec.to_builtins(summary), indent=2))
+        print_json(summary)
         return
-    out = console()
-
-    def say(text: str, style: str = "") -> None:
-        out.print(plain(text, style), soft_wrap=True)
-
     headline, style = _HEADLINES[summary.status]
     say(f"{headline} (run {summary.run_id}).", style)
     for line in (*summary.crawl, *summary.accounts(), *summary.news()):
@@ -67,23 +58,14 @@ def _print_summary(summary: "RunSummary", as_json: bool) -> None:
     for line in _first([f"Warning: {warning}" for warning in summary.warnings]):
         say(line, "yellow")
     if summary.top_families:
-        out.print()
-        out.print(_families_table(summary))
+        figures = ("Topics", "Solved", "Rate", "95% interval")
+        console().print("", table_of(["Error family"], figures, summary.family_cells()), sep="\n")
     if summary.is_sample:
         say(SAMPLE_NOTICE, "bold yellow")
     if summary.paths:
-        out.print()
+        print()
     for name, path in summary.paths.items():
         say(f"{name.replace('_', ' ').capitalize() + ':':19}{_shortened(Path(path))}")
-
-
-def _families_table(summary: "RunSummary") -> Table:
-    table = Table("Error family", box=None, pad_edge=False)
-    for heading in ("Topics", "Solved", "Rate", "95% interval"):
-        table.add_column(heading, justify="right")
-    for cells in summary.family_cells():
-        table.add_row(*map(plain, cells))
-    return table
 
 
 def _first(lines: list[str]) -> list[str]:

@@ -1,6 +1,5 @@
 """`cuda-triage correct`."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
@@ -9,15 +8,15 @@ import typer
 
 from cuda_triage.flows.cli.closing import run_flow
 from cuda_triage.flows.cli.options import DEFAULT_DATA, AsJson, Data, WorkerCount
-from cuda_triage.flows.cli.terminal import console, plain
+from cuda_triage.flows.cli.terminal import print_json, say
 from cuda_triage.schemas.faults import UsageError
 from cuda_triage.warehouse.answers.wording import clip
 from cuda_triage.warehouse.feedback.corrections import Proposal, corrections_for, read_requests
 from cuda_triage.warehouse.feedback.topic_address import topic_id_of
 from cuda_triage.warehouse.published import open_warehouse
 from cuda_triage.warehouse.raw.format import require_store
-from cuda_triage.warehouse.raw.history import replay
-from cuda_triage.warehouse.raw.journal import Correction, Journal, storable
+from cuda_triage.warehouse.raw.history import read_history
+from cuda_triage.warehouse.raw.journal import Correction, storable
 from cuda_triage.warehouse.store import Store
 
 
@@ -50,7 +49,7 @@ def correct(
         raise UsageError("--undo takes back the whole correction of a topic, so it goes with no label.")
     store = Store(data)
     require_store(store)
-    history = replay(Journal(store).entries)
+    history = read_history(store)
     if is_listing:
         return _print_list(list(history.corrections.values()), as_json)
     made, undone = list[Correction](), list[int]()
@@ -72,11 +71,11 @@ def correct(
             read_requests(file, stated.why) if file else ([(f"Topic {clip(topic, 200)}", stated)], [])
         )
         for warning in warnings:
-            console(stderr=True).print(plain(warning, "yellow"), soft_wrap=True)
+            say(warning, "yellow", stderr=True)
         with open_warehouse(store.warehouse) as connection:
             made = corrections_for(connection, requests, history.corrections)
     for correction in made:
-        console(stderr=True).print(plain(_line(correction)), soft_wrap=True)
+        say(_line(correction), stderr=True)
     return run_flow(
         "correct", [], data, None, as_json, corrections=msgspec.to_builtins(made), undo=undone, workers=workers
     )
@@ -84,9 +83,9 @@ def correct(
 
 def _print_list(corrections: list[Correction], as_json: bool) -> None:
     if as_json:
-        print(json.dumps(list(map(msgspec.structs.asdict, corrections)), indent=2))
+        print_json(list(map(msgspec.structs.asdict, corrections)))
     for line in () if as_json else list(map(_line, corrections)) or ["No corrections."]:
-        console().print(plain(line), soft_wrap=True)
+        say(line)
 
 
 def _line(correction: Correction) -> str:

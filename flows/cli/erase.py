@@ -1,6 +1,5 @@
 """`cuda-triage erase`."""
 
-import json
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cuda_triage.flows.cli.options import DEFAULT_DATA, AsJson, Data, WorkerCount
-from cuda_triage.flows.cli.terminal import console, plain
+from cuda_triage.flows.cli.terminal import print_json, say
 from cuda_triage.schemas.faults import UsageError
 from cuda_triage.warehouse.raw.format import require_store
 from cuda_triage.warehouse.raw.lock import exclusive_run
@@ -94,9 +93,7 @@ def _print_receipt(headline: str, store: Store, found: "Survey", run_id: str | N
     ]
     counts, topic_ids = _counts(found), sorted(filter(None, found.traces.topic_ids))
     if as_json:
-        print(
-            json.dumps({"run_id": run_id, **counts, "topic_ids": topic_ids, "not_reached": not_reached}, indent=2)
-        )
+        print_json({"run_id": run_id, **counts, "topic_ids": topic_ids, "not_reached": not_reached})
         return
     for line in (f"{headline}:", *_count_lines(counts), "Not reached:", *(f"- {s}" for s in not_reached)):
-        console().print(plain(line), soft_wrap=True)
+        say(line)

@@ -1,15 +1,13 @@
 """`cuda-triage evaluate`."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
-import msgspec
 import typer
 from rich.table import Table
 
 from cuda_triage.flows.cli.options import DEFAULT_DATA, AsJson, Data
-from cuda_triage.flows.cli.terminal import console, plain
+from cuda_triage.flows.cli.terminal import console, plain, print_json, say
 from cuda_triage.schemas.faults import TriageError, UsageError
 from cuda_triage.warehouse.answers.wording import counted
 from cuda_triage.warehouse.feedback import evaluation
@@ -17,7 +15,7 @@ from cuda_triage.warehouse.feedback.labels_file import Label, read_labels
 from cuda_triage.warehouse.published import open_warehouse
 from cuda_triage.warehouse.raw.format import require_store
 from cuda_triage.warehouse.raw.lock import exclusive_run
-from cuda_triage.warehouse.store import Store
+from cuda_triage.warehouse.store import RESOLUTION_REPORT, Store
 
 _IDS_SHOWN = 5
 
@@ -43,7 +41,7 @@ def evaluate(
             f"Your corrections decide {counted(result.corrected, 'scored topic')}, which flatters the rest."
         )
     if as_json:
-        print(json.dumps(msgspec.to_builtins(result), indent=2))
+        print_json(result)
     else:
         console().print(_table(result), *map(_both_readers, result.readers), sep="\n")
     try:
@@ -51,18 +49,18 @@ def evaluate(
     except (TriageError, OSError) as error:
         warnings.append(f"The report will not show this result: {error}")
     for warning in warnings:
-        console(stderr=True).print(plain(warning, "yellow"), soft_wrap=True)
+        say(warning, "yellow", stderr=True)
 
 
 def _keep(store: Store, file: Path, labels: list[Label]) -> None:
-    from cuda_triage.warehouse.answers.report import REPORT_NAME, write_resolution_report
+    from cuda_triage.warehouse.answers.report import write_resolution_report
     from cuda_triage.warehouse.load.publish import copy_reports
 
     require_store(store)
     with exclusive_run(store) as run_id:
         entry = evaluation.keep_labels(store, run_id, file.name, labels)
-        write_resolution_report(store.warehouse, store.current / REPORT_NAME, evaluation=entry)
-        copy_reports(store, REPORT_NAME)
+        write_resolution_report(store.warehouse, store.current / RESOLUTION_REPORT, evaluation=entry)
+        copy_reports(store, RESOLUTION_REPORT)
 
 
 def _table(result: evaluation.Evaluation) -> Table:

@@ -1,6 +1,5 @@
 """`cuda-triage explain`."""
 
-import json
 import sys
 from collections.abc import Iterator
 from typing import Annotated, Any
@@ -8,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from cuda_triage.flows.cli.options import AsJson, Stores
-from cuda_triage.flows.cli.terminal import SAMPLE_NOTICE, console, plain
+from cuda_triage.flows.cli.terminal import SAMPLE_NOTICE, print_json, say
 from cuda_triage.warehouse.answers.wording import OUTCOME_MEANINGS, clip, counted
 from cuda_triage.warehouse.store import stores_at
 
@@ -41,11 +40,10 @@ def explain(
 
     topic = explain_topic([store.warehouse for store in stores_at(data)], id_or_address)
     if as_json:
-        print(json.dumps(topic, indent=2))
+        print_json(topic)
     else:
-        out = console()
         for text, style in _lines(topic, is_full):
-            out.print(plain(text, style), soft_wrap=True)
+            say(text, style)
     if topic["is_sample"]:
         print(SAMPLE_NOTICE, file=sys.stderr)
 

@@ -1,7 +1,5 @@
 """`cuda-triage explore`."""
 
-import os
-import socket
 import subprocess
 import sys
 import threading
@@ -9,7 +7,7 @@ import webbrowser
 from contextlib import suppress
 
 from cuda_triage.flows.cli.options import Browser, Port, Stores
-from cuda_triage.schemas.faults import UsageError
+from cuda_triage.flows.runtime.server import listen
 from cuda_triage.warehouse.store import Store, stores_at
 
 _THIS_PROGRAM = (sys.executable, "-P", "-c", "from cuda_triage.flows.cli.main import main; main()")
@@ -26,12 +24,7 @@ def explore(data: Stores = None, port: Port = None, browser: Browser = True) -> 
     stores = stores_at(data)
     with open_warehouse([store.warehouse for store in stores], for_sql=""):
         app = explorer_app(Explorer(stores, _publish))
-    try:
-        listener = socket.create_server((HOST, port or 0))
-    except OSError as error:
-        raise UsageError(
-            f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. Choose another --port."
-        ) from None
+    listener = listen(port)
     address = f"http://{HOST}:{listener.getsockname()[1]}/"
     print(address, flush=True)
     print("The explorer is at that address. Ctrl-C stops it.", file=sys.stderr)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from cuda_triage.flows.cli.options import DEFAULT_DATA, Data
-from cuda_triage.flows.cli.terminal import console, plain
+from cuda_triage.flows.cli.terminal import console, say
 from cuda_triage.schemas.faults import UsageError
 from cuda_triage.warehouse.store import Store
 
@@ -44,7 +44,7 @@ def export(
     )
     tables, out = manifest["tables"], console()
     counts = f"{tables['topics']['rows']:,} topics, {tables['posts']['rows']:,} posts"
-    out.print(plain(f"Exported {len(tables)} tables ({counts}) and manifest.json to {folder}"), soft_wrap=True)
+    say(f"Exported {len(tables)} tables ({counts}) and manifest.json to {folder}")
     out.print(manifest["notice"], style="yellow" if manifest["is_sample"] else None)
     if anonymize:
         out.print(

@@ -7,8 +7,7 @@ import typer
 from cuda_triage.flows.cli.closing import run_flow
 from cuda_triage.flows.cli.options import DEFAULT_DATA, AsJson, Data, NoRules, Rules, WorkerCount
 from cuda_triage.warehouse.raw.format import require_store
-from cuda_triage.warehouse.raw.history import replay
-from cuda_triage.warehouse.raw.journal import Journal
+from cuda_triage.warehouse.raw.history import read_history
 from cuda_triage.warehouse.store import Store
 
 RunId = Annotated[str, typer.Argument(metavar="RUN_ID", help="As `cuda-triage status` lists it.")]
@@ -25,5 +24,5 @@ def forget(
     """Withdraw a run's input, and publish the warehouse without it."""
     store = Store(data)
     require_store(store)
-    replay(Journal(store).entries).require_forgettable(run_id)
+    read_history(store).require_forgettable(run_id)
     run_flow("forget", [run_id], data, rules, as_json, run_id=run_id, no_rules=no_rules, workers=workers)

@@ -1,6 +1,5 @@
 """`cuda-triage lookup`."""
 
-import json
 import os
 import re
 import sys
@@ -12,7 +11,7 @@ from typing import Annotated
 import typer
 
 from cuda_triage.flows.cli.options import AsJson, Stores
-from cuda_triage.flows.cli.terminal import console
+from cuda_triage.flows.cli.terminal import console, print_json
 from cuda_triage.schemas.faults import TriageError, UsageError
 from cuda_triage.warehouse import classify
 from cuda_triage.warehouse.answers.lookup.log_text import log_pieces, text_pieces
@@ -79,7 +78,7 @@ def lookup(
         if not as_json:
             show_causes(screen, answers, unread)
     if as_json:
-        print(json.dumps(whole, indent=2))
+        print_json(whole)
     for answer in answers.values():
         if answer.warehouse_fault:
             raise TriageError(answer.warehouse_fault)

@@ -63,11 +63,10 @@ def _prepare(
     from cuda_triage.warehouse.feedback.readings.batch_files import write_requests
     from cuda_triage.warehouse.feedback.readings.requests import estimated_tokens, stored_threads, unread
     from cuda_triage.warehouse.published import open_warehouse
-    from cuda_triage.warehouse.raw.history import replay
-    from cuda_triage.warehouse.raw.journal import Journal
+    from cuda_triage.warehouse.raw.history import read_history
     from cuda_triage.warehouse.raw.readings import standing_readings
 
-    kept = standing_readings(store, replay(Journal(store).entries))
+    kept = standing_readings(store, read_history(store))
     with open_warehouse(store.warehouse) as connection:
         new, failed = unread(stored_threads(connection, every_topic=every_topic), kept, model)
     threads = (new + failed)[:limit]

@@ -8,8 +8,7 @@ import typer
 
 from cuda_triage.flows.cli import options
 from cuda_triage.schemas.faults import TriageError, UsageError
-from cuda_triage.warehouse.raw.history import replay
-from cuda_triage.warehouse.raw.journal import Journal
+from cuda_triage.warehouse.raw.history import read_history
 from cuda_triage.warehouse.store import stores_at
 
 
@@ -47,7 +46,7 @@ def report(
             for store in stores:
                 store.refuse_as_output(path)
     try:
-        evaluation = replay(Journal(stores[0]).entries).evaluation if len(stores) == 1 else None
+        evaluation = read_history(stores[0]).evaluation if len(stores) == 1 else None
         drawn = write_resolution_report(
             [store.warehouse for store in stores], target, scope=scope, evaluation=evaluation, figures=figures
         )

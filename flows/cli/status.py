@@ -1,17 +1,16 @@
 """`cuda-triage status`."""
 
-import json
 import re
 from datetime import UTC, datetime, timedelta
 from typing import Annotated
 
 import msgspec
 import typer
-from rich.table import Table
 
 from cuda_triage.flows.cli.options import AsJson, Stores
-from cuda_triage.flows.cli.terminal import SAMPLE_NOTICE, console, plain
+from cuda_triage.flows.cli.terminal import SAMPLE_NOTICE, console, print_json, say, table_of
 from cuda_triage.schemas.faults import UsageError
+from cuda_triage.schemas.tables.operations import RunRow
 from cuda_triage.warehouse.answers.status import Status, read_status
 from cuda_triage.warehouse.forums import refuse_repeats
 from cuda_triage.warehouse.store import stores_at
@@ -38,12 +37,11 @@ def status(data: Stores = None, max_age: MaxAge = None, runs: RunCount = 10, as_
         each.runs = each.runs[:runs]
     if as_json:
         stores = [{"data": str(folder), **msgspec.to_builtins(each)} for folder, each in found]
-        whole = found[0][1] if is_one else {"is_stale": is_stale, "stores": stores}
-        print(json.dumps(msgspec.to_builtins(whole), indent=2))
+        print_json(found[0][1] if is_one else {"is_stale": is_stale, "stores": stores})
     else:
         for place, (folder, each) in enumerate(found):
             if not is_one:
-                console().print(plain("\n" * bool(place) + str(folder), "bold"), soft_wrap=True)
+                say("\n" * bool(place) + str(folder), "bold")
             _print_status(each, max_age)
     if is_stale:
         raise typer.Exit(1)
@@ -58,11 +56,6 @@ def _parse_age(text: str) -> timedelta:
 
 
 def _print_status(found: Status, max_age: str | None) -> None:
-    out = console()
-
-    def say(text: str, style: str = "") -> None:
-        out.print(plain(text, style), soft_wrap=True)
-
     if found.is_stale and max_age:
         say(f"Stale: no run has succeeded within {max_age}.", "bold red")
     say(f"Forum:          {found.forum_url or 'not named (give it with --forum)'}")
@@ -76,18 +69,16 @@ def _print_status(found: Status, max_age: str | None) -> None:
         say(f"Corrections:    {found.corrections:,}, which `cuda-triage correct --list` shows")
     for warning in (*found.warnings, *([SAMPLE_NOTICE] if found.is_sample else [])):
         say(warning, "yellow")
-    table = Table("Run", "Command", "Status", box=None, pad_edge=False)
-    for heading in ("Seconds", "Loaded", "Quarantined"):
-        table.add_column(heading, justify="right")
-    for run in found.runs:
-        seconds = f"{(run.finished_at - run.started_at).total_seconds():,.0f}" if run.finished_at else ""
-        state = run.status + (", forgotten" if run.is_forgotten else "")
-        cells = (run.run_id, run.command, state, seconds, f"{run.records_loaded:,}", f"{run.records_quarantined:,}")
-        table.add_row(*map(plain, cells))
-    out.print()
-    out.print(table)
+    figures = ("Seconds", "Loaded", "Quarantined")
+    console().print("", table_of(("Run", "Command", "Status"), figures, map(_cells, found.runs)), sep="\n")
     if found.runs and found.runs[0].message:
         say(f"\n{found.runs[0].run_id}: {found.runs[0].message}", "red")
+
+
+def _cells(run: RunRow) -> tuple[str, ...]:
+    seconds = f"{(run.finished_at - run.started_at).total_seconds():,.0f}" if run.finished_at else ""
+    state = run.status + (", forgotten" if run.is_forgotten else "")
+    return run.run_id, run.command, state, seconds, f"{run.records_loaded:,}", f"{run.records_quarantined:,}"
 
 
 def _when(moment: datetime | None) -> str:

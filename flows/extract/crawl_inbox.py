@@ -13,7 +13,7 @@ from cuda_triage.warehouse.validate.arrivals import Piece, archive_batch
 
 
 class CrawlInbox:
-    """The `Inbox` of a real run."""
+    """What a crawl needs from the run that it is part of."""
 
     def __init__(self, run: Run, forum: str, naming: Sequence[journal.Entry]) -> None:
         self._run = run
@@ -25,13 +25,16 @@ class CrawlInbox:
 
     @property
     def warehouse(self) -> Path:
+        """It does not exist before the first publication."""
         return self._run.store.warehouse
 
     @property
     def erased_topics(self) -> set[int]:
+        """They would be dropped on arrival, so they are not asked for."""
         return self._erased.topic_ids if self._erased else set()
 
     def unpublished_records(self) -> Iterator[RawRecord]:
+        """Those that interrupted crawls archived, and that the warehouse does not show yet."""
         history = self._run.history
         pending = history.with_standing(Standing.PENDING)
         crawled = {id_: archived for id_, archived in pending.items() if archived.input.crawled_from}
@@ -39,6 +42,7 @@ class CrawlInbox:
             yield from (stored.raw for stored in selection.records())
 
     def archive(self, source: str, records: Sequence[RawRecord]) -> None:
+        """One batch of replies, as received. It is on disk when this returns."""
         digest = hashlib.sha256()
         for record in records:
             digest.update(f"{record.fetched_at}".encode() + record.data)
@@ -52,6 +56,7 @@ class CrawlInbox:
         self.counts.files_read += 1
 
     def mark_gone(self, topic_ids: Sequence[int], at: datetime) -> None:
+        """A later snapshot or listing of a topic undoes that."""
         self._run.record(journal.Gone(self._run.id, list(topic_ids), at))
 
     def count_requests(self, sent: int, throttled: int) -> None:

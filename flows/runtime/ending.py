@@ -12,9 +12,10 @@ from cuda_triage.flows.runtime.summary import RunSummary
 from cuda_triage.warehouse.load.publish import copy_reports, prune
 from cuda_triage.warehouse.raw.history import Standing, left_out
 from cuda_triage.warehouse.raw.journal import RulesKept
+from cuda_triage.warehouse.store import RESOLUTION_REPORT
 from cuda_triage.warehouse.validate.clashes import Clash
 
-RESOLUTION_REPORT, _QUALITY_REPORT = "resolution.html", "quality.html"
+_QUALITY_REPORT = "quality.html"
 _REPORTS = (RESOLUTION_REPORT, _QUALITY_REPORT, "quality.json")
 
 

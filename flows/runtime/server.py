@@ -48,7 +48,8 @@ def prefect_server(
             _bypass_proxies(on_loopback[1])
         yield api_url
         return
-    port = _free_port(port)
+    with listen(port) as probe:
+        port = int(probe.getsockname()[1])
     api_url = f"http://{_LOOPBACK}:{port}/api"
     home = store.prefect_home.absolute()
     home.mkdir(parents=True, exist_ok=True)
@@ -147,14 +148,13 @@ def _stop(server: subprocess.Popen[bytes]) -> None:
         server.wait()
 
 
-def _free_port(wanted: int | None) -> int:
-    with socket.socket() as probe:
-        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        try:
-            probe.bind((_LOOPBACK, wanted or 0))
-        except OSError as error:
-            raise UsageError(f"Cannot listen on port {wanted}: {error.strerror}. Choose another --port.") from None
-        return int(probe.getsockname()[1])
+def listen(port: int | None) -> socket.socket:
+    """On loopback, at any free port unless one is given."""
+    try:
+        return socket.create_server((_LOOPBACK, port or 0))
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise UsageError(f"Cannot listen on port {port}: {cause}. Choose another --port.") from None
 
 
 def _bypass_proxies(host: str) -> None:

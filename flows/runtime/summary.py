@@ -10,11 +10,10 @@ from msgspec.structs import asdict
 from cuda_triage.schemas.readings import ReadingCounts
 from cuda_triage.warehouse.answers.digest import Digest, read_digest
 from cuda_triage.warehouse.answers.wording import markdown_text
-from cuda_triage.warehouse.database import connect_read_only
+from cuda_triage.warehouse.database import connect_read_only, statement
 from cuda_triage.warehouse.feedback.readings.comparison import worse_than_built_in
 from cuda_triage.warehouse.raw.journal import Counts, Evaluated
 
-_TOP_FAMILIES = Path(__file__).with_name("top_families.sql")
 _WARNINGS_SHOWN = 20
 
 
@@ -73,9 +72,8 @@ class RunSummary(Notes, kw_only=True):
 
     def add_findings(self, database: Path, evaluation: Evaluated | None) -> None:
         with connect_read_only(database) as db:
-            self.top_families = [
-                FamilyRate(*row) for row in db.execute(_TOP_FAMILIES.read_text("utf-8")).fetchall()
-            ]
+            families = db.execute(statement(__file__, "top_families")).fetchall()
+            self.top_families = [FamilyRate(*row) for row in families]
             [(self.is_sample,)] = db.table("snapshot").select("is_sample").fetchall()
             self.digest = read_digest(db, self.run_id) if self.status == "published" else None
             self.warnings += worse_than_built_in(db, evaluation) if self.reading else []

@@ -9,8 +9,7 @@ import pytest
 from cuda_triage.flows import tasks
 from cuda_triage.flows.runtime.run import BlockedError
 from cuda_triage.schemas.faults import UsageError
-from cuda_triage.warehouse.raw.history import replay
-from cuda_triage.warehouse.raw.journal import Journal
+from cuda_triage.warehouse.raw.history import read_history
 from cuda_triage.warehouse.store import Store
 from tests.support.forum import HOST, topic, write_lines
 from tests.support.stores import forget, load, query, rebuild
@@ -77,7 +76,7 @@ def cut_short(data, source):
     """Returns the id of a run that was interrupted once its input was archived."""
     with mock.patch.object(tasks, "plan_build", side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
         load(data, source, forum=FORUM)
-    return list(replay(Journal(Store(data)).entries).runs)[-1]
+    return list(read_history(Store(data)).runs)[-1]
 
 
 def mostly_invalid(path):

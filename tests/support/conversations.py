@@ -4,9 +4,9 @@ from datetime import datetime
 from functools import cache
 
 from cuda_triage.warehouse.flatten.cooked import read_cooked
-from cuda_triage.warehouse.triage.labels import label_thread
 from cuda_triage.warehouse.triage.rulebook import load_rulebook
 from cuda_triage.warehouse.triage.thread import Thread, ThreadPost
+from tests.support.error_threads import label_thread
 
 ASKER = "asha"
 OUT_OF_MEMORY = "<pre>RuntimeError: CUDA out of memory. Tried to allocate 2.00 GiB</pre>"

@@ -5,7 +5,8 @@ from functools import cache
 from html import escape
 
 from cuda_triage.warehouse.flatten.cooked import read_cooked
-from cuda_triage.warehouse.triage.errors import read_errors
+from cuda_triage.warehouse.triage.errors.mentions import read_errors
+from cuda_triage.warehouse.triage.labels import label_threads
 from cuda_triage.warehouse.triage.rulebook import load_rulebook
 from cuda_triage.warehouse.triage.thread import Thread, ThreadPost
 
@@ -42,3 +43,7 @@ def thread(*posts, title="A question", first_number=1):
 
 def errors(*posts, **details):
     return read_errors(thread(*posts, **details), built_in_rules().errors)
+
+
+def label_thread(thread, rules):
+    return label_threads([thread], rules)[0]

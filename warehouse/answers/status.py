@@ -6,8 +6,7 @@ import msgspec
 
 from cuda_triage.schemas.tables.operations import RunRow
 from cuda_triage.warehouse.raw.format import require_store
-from cuda_triage.warehouse.raw.history import left_out, replay
-from cuda_triage.warehouse.raw.journal import Journal
+from cuda_triage.warehouse.raw.history import left_out, read_history
 from cuda_triage.warehouse.raw.lock import running_run_id
 from cuda_triage.warehouse.store import Store
 
@@ -33,7 +32,7 @@ class Status(msgspec.Struct, kw_only=True):
 
 def read_status(store: Store, now: datetime, max_age: timedelta | None) -> Status:
     format_version = require_store(store)
-    history = replay(Journal(store).entries)
+    history = read_history(store)
     runs = list(reversed(history.runs.values()))
     if runs and runs[0].finished_at is None and runs[0].run_id == running_run_id(store):
         runs[0].status = "running"

@@ -8,12 +8,12 @@ from typing import Any
 
 import msgspec
 
-from cuda_triage.schemas.faults import UsageError
+from cuda_triage.schemas.faults import UsageError, require_known
 from cuda_triage.schemas.tables.errors import FAMILIES
 from cuda_triage.schemas.tables.outcomes import CORRECTABLE_OUTCOMES, FIXES, MAX_EXCERPT, SOLVED_OUTCOMES
 from cuda_triage.warehouse.database import Connection, statement
 from cuda_triage.warehouse.feedback import sheets
-from cuda_triage.warehouse.feedback.sheets import TOPIC_NAMES, require_known
+from cuda_triage.warehouse.feedback.sheets import TOPIC_NAMES
 from cuda_triage.warehouse.feedback.topic_address import topic_id_of, why_absent
 from cuda_triage.warehouse.published import Record, records, snapshot
 from cuda_triage.warehouse.raw.journal import Correction

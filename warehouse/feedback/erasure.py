@@ -19,7 +19,7 @@ from cuda_triage.warehouse.raw import archive
 from cuda_triage.warehouse.raw.durable import checksum
 from cuda_triage.warehouse.raw.erasure import ERASED, Erasure, as_id, name_hash
 from cuda_triage.warehouse.raw.format import write_format
-from cuda_triage.warehouse.raw.history import History, replay
+from cuda_triage.warehouse.raw.history import History, read_history
 from cuda_triage.warehouse.raw.journal import Corrected, Entry, Erased, Evaluated, Finished, Journal
 from cuda_triage.warehouse.raw.readings import forget_answers, reading_log
 from cuda_triage.warehouse.raw.segments import read_segment
@@ -43,7 +43,7 @@ def survey(
     store: Store, workers: Workers, user: str | None = None, post: int | None = None, topic: int | None = None
 ) -> Survey:
     """Changes nothing. It reads the archive again for as long as that teaches it more, such as a former name."""
-    history = replay(Journal(store).entries)
+    history = read_history(store)
     archive.verify(store, history)
     before = history.access().erased or Erasure(secrets.token_hex(16))
     erasure = before | (asked := _asked_for(before, history, user, post, topic))

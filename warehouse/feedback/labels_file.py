@@ -6,18 +6,10 @@ from typing import Annotated
 
 import msgspec
 
-from cuda_triage.schemas.faults import UsageError
+from cuda_triage.schemas.faults import UsageError, require_known
 from cuda_triage.schemas.tables.errors import FAMILIES
 from cuda_triage.schemas.tables.outcomes import FIXES, OUTCOMES
-from cuda_triage.warehouse.feedback.sheets import (
-    Line,
-    converted,
-    read_lines,
-    require_known,
-    term,
-    terms,
-    whole_number,
-)
+from cuda_triage.warehouse.feedback.sheets import Line, converted, read_lines, term, terms, whole_number
 
 _ROLES = ("works", "fails", "me_too", "suggests", "asks", "thanks", "other")
 # The keys of a review's own lines, and remarks.

@@ -83,12 +83,6 @@ def whole_number(value: Any) -> Any:
     return re.sub(r"^#?0*(\d+)([.,]00?)?$", r"\1", value) if isinstance(value, str) else value
 
 
-def require_known(where: str, kind: str, values: Iterable[str], known: tuple[str, ...]) -> None:
-    for value in values:
-        if value not in known:
-            raise UsageError(f"{where}: {value[:80]} is not a known {kind}. There are: {', '.join(known)}.")
-
-
 def _json_lines(path: Path, text: str) -> Iterator[tuple[str, Iterable[tuple[str, Any]]]]:
     start, number = 0, 1
     decoder = json.JSONDecoder(

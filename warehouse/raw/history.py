@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from cuda_triage.schemas.faults import UsageError
 from cuda_triage.schemas.tables.operations import RunRow
 from cuda_triage.warehouse.raw import journal
+from cuda_triage.warehouse.store import Store
 
 SAMPLE_FORUM = "https://sample.cuda-triage.invalid"
 
@@ -96,6 +97,10 @@ def left_out(run_id: str) -> str:
     accept = "`cuda-triage run --accept` admits it if it passes the other checks"
     forget = f"`cuda-triage forget {run_id}` withdraws it"
     return f"The input of run {run_id} is blocked, and left out: {accept}, and {forget}."
+
+
+def read_history(store: Store) -> History:
+    return replay(journal.Journal(store).entries)
 
 
 def replay(entries: Sequence[journal.Entry]) -> History:

@@ -81,4 +81,4 @@ def _write_reference_tables(rules: tuple[Path | None, str], folder: Path) -> Non
 def _rulebook(folder: Path | None, version: str) -> Rulebook:
     if code_version() != version:
         raise TriageError("A worker has another release than this run. Install one everywhere, and run it again.")
-    return cached_rulebook(folder, version)
+    return cached_rulebook(folder)

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
 
-from cuda_triage.schemas.faults import UsageError
+from cuda_triage.schemas.faults import UsageError, require_known
 from cuda_triage.schemas.tables.errors import FAMILIES, ErrorMentionRow
-from cuda_triage.warehouse.triage.errors.rules import NO_FAMILY, load_terms, require_known
+from cuda_triage.warehouse.triage.errors.rules import NO_FAMILY, load_terms
 from cuda_triage.warehouse.triage.errors.sections import Cause, Section, each
 from cuda_triage.warehouse.triage.examples import Fires
-from cuda_triage.warehouse.triage.log import LogReading, kept_until_edited
-from cuda_triage.warehouse.triage.patterns.rule_files import Rule, RuleFiles
+from cuda_triage.warehouse.triage.log import LogReading
+from cuda_triage.warehouse.triage.patterns.rule_files import Rule, RuleFiles, kept_until_edited
 from cuda_triage.warehouse.triage.patterns.rule_set import RuleSet
 from cuda_triage.warehouse.triage.patterns.shorthand import fold
 from cuda_triage.warehouse.triage.stacks import fitted_steps
@@ -72,11 +72,9 @@ class KnownFixes:
 
     def check(self, fix: KnownFix) -> None:
         label = f"rule {fix.id}"
-        for family in each(fix.family):
-            require_known(label, "family", family, (*FAMILIES, NO_FAMILY))
+        require_known(label, "family", each(fix.family), (*FAMILIES, NO_FAMILY))
         of_family = [cause.id for cause in self._causes if cause.family in fix.families]
-        for cause in filter(None, (fix.cause, *fix.yields_to)):
-            require_known(label, "cause of its family", cause, of_family)
+        require_known(label, "cause of its family", filter(None, (fix.cause, *fix.yields_to)), of_family)
         if not (fix.steps and fix.family):
             raise UsageError(f"{label}: `steps` and `family` cannot be empty")
         of_steps = [text for step in fix.steps if isinstance(step, Step) for text in (step.when, step.unless)]

@@ -17,9 +17,9 @@ from cuda_triage.schemas.tables.outcomes import (
     TopicOutcomeRow,
 )
 from cuda_triage.warehouse.triage.environments import read_environments
-from cuda_triage.warehouse.triage.errors import read_errors
 from cuda_triage.warehouse.triage.errors.later_problems import mark_later_problems
-from cuda_triage.warehouse.triage.outcomes import read_outcomes
+from cuda_triage.warehouse.triage.errors.mentions import read_errors
+from cuda_triage.warehouse.triage.outcomes.topic import read_outcomes
 from cuda_triage.warehouse.triage.readings.checks import current_reading
 from cuda_triage.warehouse.triage.rulebook import Rulebook
 from cuda_triage.warehouse.triage.stacks import mark_vendor
@@ -34,10 +34,6 @@ class Labels(msgspec.Struct, kw_only=True, gc=False):
     actions: list[FixActionRow]
     outcome: TopicOutcomeRow
     readings: list[ReadingRow] = []
-
-
-def label_thread(thread: Thread, rules: Rulebook) -> Labels:
-    return label_threads([thread], rules)[0]
 
 
 def label_threads(

@@ -1,10 +1,7 @@
 """Reads one pasted log exactly as the pipeline reads a question."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
-from typing import TypeVar
 
 from cuda_triage.schemas.tables.errors import ErrorCauseRow, ErrorFamilyRow, ErrorMentionRow
 from cuda_triage.warehouse.triage.environments import (
@@ -18,12 +15,10 @@ from cuda_triage.warehouse.triage.errors.mending import plain_log
 from cuda_triage.warehouse.triage.errors.mentions import mention_rows, question_findings
 from cuda_triage.warehouse.triage.errors.rules import ErrorRules, load_error_rules
 from cuda_triage.warehouse.triage.errors.sections import Cause, Family
-from cuda_triage.warehouse.triage.patterns.rule_files import RuleFiles
+from cuda_triage.warehouse.triage.patterns.rule_files import RuleFiles, kept_until_edited
 from cuda_triage.warehouse.triage.stacks import Stack, Stacks, vendor_of
 
 NO_TOPIC = 0
-
-Loaded = TypeVar("Loaded")
 
 
 @dataclass(frozen=True)
@@ -43,17 +38,6 @@ class LogReading:
     def environment(self) -> dict[str, str]:
         values = {statement.rule.field: statement.value for statement in self.statements}
         return {field: values[field] for field in FIELDS if field in values}
-
-
-def kept_until_edited(load: Callable[[Path | None], Loaded]) -> Callable[[Path | None], Loaded]:
-    """Compiling rules takes far longer than reading the user's files to see whether they have changed."""
-    kept = lru_cache(maxsize=4)(lambda folder, _contents: load(folder))
-
-    def current(folder: Path | None) -> Loaded:
-        files = sorted(folder.rglob("*.toml")) if folder else []
-        return kept(folder, tuple((path, path.read_bytes()) for path in files if path.is_file()))
-
-    return current
 
 
 @kept_until_edited

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 from cuda_triage.schemas.faults import UsageError
 from cuda_triage.schemas.table import Row
 from cuda_triage.warehouse.triage.environments import EnvironmentRules, load_environment_rules
-from cuda_triage.warehouse.triage.errors import ErrorRules, load_error_rules
+from cuda_triage.warehouse.triage.errors.rules import ErrorRules, load_error_rules
 from cuda_triage.warehouse.triage.examples import (
     Fires,
     action_examples,
@@ -18,8 +17,8 @@ from cuda_triage.warehouse.triage.examples import (
     line_examples,
 )
 from cuda_triage.warehouse.triage.known_fixes import KnownFixes
-from cuda_triage.warehouse.triage.outcomes import OutcomeRules, load_outcome_rules
-from cuda_triage.warehouse.triage.patterns.rule_files import Rule, RuleFiles
+from cuda_triage.warehouse.triage.outcomes.rules import OutcomeRules
+from cuda_triage.warehouse.triage.patterns.rule_files import Rule, RuleFiles, kept_until_edited
 from cuda_triage.warehouse.triage.stacks import Stacks
 from cuda_triage.warehouse.versions import digest, logic_version
 
@@ -41,7 +40,7 @@ class Rulebook:
         return {
             "error_families": [*self.errors.family_rows()],
             "error_causes": [*self.errors.cause_rows()],
-            "remedies": [*self.outcomes.remedy_rows()],
+            "remedies": [*self.outcomes.remedies.rows()],
         }
 
     def examples(self) -> Iterator[tuple[Rule, Fires]]:
@@ -55,7 +54,7 @@ class Rulebook:
 
 def load_rulebook(user_folder: Path | None = None) -> Rulebook:
     """The built-in rules and the user's. A rule of theirs that fails its own examples is refused."""
-    rulebook = cached_rulebook(user_folder, RuleFiles(user_folder).digest)
+    rulebook = cached_rulebook(user_folder)
     if user_folder:
         rulebook.errors.check_patterns()
         rulebook.environments.check_patterns()
@@ -69,15 +68,14 @@ def load_rulebook(user_folder: Path | None = None) -> Rulebook:
     return rulebook
 
 
-@lru_cache(maxsize=2)
-def cached_rulebook(user_folder: Path | None, stamp: str) -> Rulebook:
-    """`stamp` changes with the rules, so that a process that outlives a run never uses outdated ones."""
+@kept_until_edited
+def cached_rulebook(user_folder: Path | None) -> Rulebook:
     files = RuleFiles(user_folder)
     return Rulebook(
         files=files,
         errors=load_error_rules(files),
         environments=load_environment_rules(files),
-        outcomes=load_outcome_rules(files),
+        outcomes=OutcomeRules(files),
         stacks=Stacks(files),
     )
 

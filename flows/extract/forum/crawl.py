@@ -4,6 +4,7 @@ import logging
 from contextlib import closing
 from datetime import UTC, datetime
 
+from cuda_triage.flows.extract.crawl_inbox import CrawlInbox
 from cuda_triage.flows.extract.forum.address import forum_base_url
 from cuda_triage.flows.extract.forum.client import ForumClient, RequestError
 from cuda_triage.flows.extract.forum.credentials import find_credentials
@@ -16,7 +17,6 @@ from cuda_triage.flows.extract.forum.pacing import Limits
 from cuda_triage.flows.extract.forum.plan import make_plan
 from cuda_triage.flows.extract.forum.stored import read_stored
 from cuda_triage.flows.extract.forum.summary import CrawlSummary
-from cuda_triage.flows.extract.inbox import Inbox
 from cuda_triage.schemas.faults import TriageError
 
 _FAILURES_NAMED = 5
@@ -27,7 +27,7 @@ _RATE_WITH_KEY = 0.5
 logger = logging.getLogger(__name__)
 
 
-def crawl_forum(url: str, options: CrawlOptions, inbox: Inbox, limits: Limits | None = None) -> CrawlSummary:
+def crawl_forum(url: str, options: CrawlOptions, inbox: CrawlInbox, limits: Limits | None = None) -> CrawlSummary:
     forum = forum_base_url(url)
     limits = limits or Limits()
     credentials = find_credentials(forum, options.api_key_block)

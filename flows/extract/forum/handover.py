@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from cuda_triage.flows.extract.crawl_inbox import CrawlInbox
 from cuda_triage.flows.extract.forum.client import Reply
-from cuda_triage.flows.extract.inbox import Inbox
 from cuda_triage.warehouse.raw.record import RawRecord
 
 BATCH_REPLIES = 25
@@ -12,7 +12,7 @@ _BATCH_SECONDS = 60
 
 
 class Batcher:
-    def __init__(self, source: str, inbox: Inbox, clock: Callable[[], float]) -> None:
+    def __init__(self, source: str, inbox: CrawlInbox, clock: Callable[[], float]) -> None:
         self._source = source
         self._inbox = inbox
         self._clock = clock

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
-from importlib.resources import files
 from pathlib import Path
 
+from cuda_triage.flows.extract.crawl_inbox import CrawlInbox
 from cuda_triage.flows.extract.forum.listing_pages import PageQuery, query_behind
 from cuda_triage.flows.extract.forum.responses import (
     Json,
@@ -18,8 +18,7 @@ from cuda_triage.flows.extract.forum.responses import (
     state_of_topic,
     stream_of,
 )
-from cuda_triage.flows.extract.inbox import Inbox
-from cuda_triage.warehouse.database import connect_read_only
+from cuda_triage.warehouse.database import connect_read_only, statement
 
 # An older page would hide too many of the accepted answers and likes since.
 _RESUMABLE_PAGE_AGE = timedelta(hours=6)
@@ -50,7 +49,7 @@ class Stored:
         return not any(topic_id in known for known in (self.topics, self.rejected_at, self.erased_topics))
 
 
-def read_stored(inbox: Inbox, forum: str) -> Stored:
+def read_stored(inbox: CrawlInbox, forum: str) -> Stored:
     stored = _published(inbox.warehouse, forum) if inbox.warehouse.exists() else Stored()
     stored.erased_topics = inbox.erased_topics
     _add_unpublished(stored, inbox)
@@ -59,8 +58,8 @@ def read_stored(inbox: Inbox, forum: str) -> Stored:
 
 def _published(warehouse: Path, forum: str) -> Stored:
     with connect_read_only(warehouse) as connection:
-        topics = connection.execute(_query("stored_topics.sql")).fetchall()
-        rejected = connection.execute(_query("rejected_topics.sql"), {"forum": forum}).fetchall()
+        topics = connection.execute(statement(__file__, "stored_topics")).fetchall()
+        rejected = connection.execute(statement(__file__, "rejected_topics"), {"forum": forum}).fetchall()
     stored = Stored(rejected_at={topic_id: in_utc(time) for topic_id, time in rejected})
     for topic_id, state, facts in topics:
         state["tags"] = frozenset(state["tags"])
@@ -68,7 +67,7 @@ def _published(warehouse: Path, forum: str) -> Stored:
     return stored
 
 
-def _add_unpublished(stored: Stored, inbox: Inbox) -> None:
+def _add_unpublished(stored: Stored, inbox: CrawlInbox) -> None:
     awaited: dict[int, set[int]] = {}
     arrived: set[int] = set()
     oldest_resumable = datetime.now(UTC) - _RESUMABLE_PAGE_AGE
@@ -97,10 +96,6 @@ def _add_unpublished(stored: Stored, inbox: Inbox) -> None:
     for topic_id, post_ids in awaited.items():
         if not post_ids <= arrived:
             stored.topics[topic_id] = replace(stored.topics[topic_id], is_complete=False)
-
-
-def _query(name: str) -> str:
-    return files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
 def _zoned(row: Json) -> Json:

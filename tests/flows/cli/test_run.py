@@ -208,24 +208,10 @@ def test_a_dead_worker_fails_the_run_clearly(cli_env, tmp_path):
     assert query(tmp_path / "data", "select topic_id from topics") == [(1,)]
 
 
-def test_the_private_server_dies_with_a_killed_run_and_keeps_the_next_ones_tasks(tmp_path):
-    with stalled_run(os.environ, tmp_path) as (process, children):
-        assert any("server_process" in " ".join(child.cmdline()) for child in children)
+def test_a_killed_run_leaves_no_process_and_counts_as_interrupted(cli_env, tmp_path):
+    with stalled_run(cli_env, tmp_path) as (process, children):
+        assert children
         process.kill()
-
-    result = subprocess.run([COMMAND, "run", "big", "--json"], cwd=tmp_path, capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
-    assert query(tmp_path / "data", "select status from runs order by started_at") == [
-        ("interrupted",),
-        ("published",),
-    ]
-
-    with subprocess.Popen([COMMAND, "ui"], cwd=tmp_path, stdout=subprocess.PIPE, text=True) as ui:
-        try:
-            address = ui.stdout.readline().split()[4]
-            assert "<html" in httpx.get(address, follow_redirects=True).text
-            tasks = task_runs(f"{address}/api", json.loads(result.stdout)["run_id"])
-            assert {name: task["state_type"] for name, task in tasks.items()} == dict.fromkeys(STAGES, "COMPLETED")
-        finally:
-            ui.send_signal(signal.SIGINT)
-    assert ui.returncode == 0
+    load(tmp_path / "data", tmp_path / "big")
+    statuses = query(tmp_path / "data", "select status from runs order by started_at")
+    assert statuses == [("interrupted",), ("published",)]

@@ -2,7 +2,9 @@
 
 import json
 import os
+import signal
 import subprocess
+import time
 
 import psutil
 import pytest
@@ -66,10 +68,24 @@ def test_a_dead_server_leaves_a_failed_run(tmp_path):
     assert [run["status"] for run in json.loads(status.stdout)["runs"]] == ["failed"]
 
 
-def test_a_command_ends_and_says_so_when_its_private_server_dies(tmp_path):
+@pytest.fixture
+def quick_server(tmp_path):
     ensure_store(Store(tmp_path / "data"))
     (tmp_path / "prefect.py").write_text(QUICK_SERVER)
     (tmp_path / "api/health").mkdir(parents=True)
+
+
+def test_ctrl_c_ends_the_ui_with_its_server(quick_server, tmp_path):
+    env = os.environ | {"PYTHONPATH": str(tmp_path)}
+    with subprocess.Popen([COMMAND, "ui"], env=env, cwd=tmp_path, text=True, stdout=subprocess.PIPE) as ui:
+        assert "UI is at" in ui.stdout.readline()
+        [server] = psutil.Process(ui.pid).children()
+        time.sleep(0.2)  # It prints just before it starts to wait.
+        ui.send_signal(signal.SIGINT)
+    assert (ui.returncode, server.is_running()) == (0, False)
+
+
+def test_a_command_ends_and_says_so_when_its_private_server_dies(quick_server, tmp_path):
     with LoopbackServer() as webhook:
         env = os.environ | {"PYTHONPATH": str(tmp_path), WEBHOOK_VARIABLE: webhook.origin}
         pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)

@@ -1,8 +1,7 @@
 import msgspec
 import pytest
 
-from cuda_triage.warehouse.triage.labels import label_thread
-from tests.support.error_threads import ASKER, built_in_rules, code, thread
+from tests.support.error_threads import ASKER, built_in_rules, code, label_thread, thread
 
 COLLECT_ENV = """\
 PyTorch version: 2.1.0+cu118

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from cuda_triage.warehouse.triage.labels import label_thread
 from cuda_triage.warehouse.triage.patterns.rule_files import RuleFiles
 from cuda_triage.warehouse.triage.rulebook import load_rulebook
 from tests.support.conversations import OUT_OF_MEMORY, asker, built_in_rules, say, thread
+from tests.support.error_threads import label_thread
 
 FOLDER = Path(__file__).parents[2] / "fixtures" / "rules-format-1"
 SMALLER = say("ben", "Try a smaller batch.")

@@ -4,12 +4,12 @@ import pytest
 
 from cuda_triage.schemas.faults import UsageError
 from cuda_triage.schemas.tables.errors import FAMILIES
-from cuda_triage.warehouse.triage.errors import load_error_rules, read_errors
-from cuda_triage.warehouse.triage.labels import label_thread
+from cuda_triage.warehouse.triage.errors.mentions import read_errors
+from cuda_triage.warehouse.triage.errors.rules import load_error_rules
 from cuda_triage.warehouse.triage.log import read_log
 from cuda_triage.warehouse.triage.patterns.rule_files import RuleFiles
 from cuda_triage.warehouse.triage.rulebook import load_rulebook
-from tests.support.error_threads import built_in_rules, code, thread
+from tests.support.error_threads import built_in_rules, code, label_thread, thread
 
 OWN_RULE = """
 [[error]]
@@ -58,8 +58,8 @@ def test_a_users_rule_beats_the_catch_all_and_changes_the_version(folder_with):
         ("matches =", "near = '('\nmatches =", "pool_exhausted: its pattern is not valid RE2"),
         ("matches =", "near = ['acme', '(']\nmatches =", "pool_exhausted: its pattern is not valid RE2"),
         ("matches =", "in_headline = true\nmatches =", "only a paraphrase can be `in_headline`"),
-        ('"out_of_memory"', '"oom"', "'oom' is not a family; there are: out_of_memory"),
-        ("why =", 'cause = "ecc_error"\nwhy =', "'ecc_error' is not a cause of out_of_memory"),
+        ('"out_of_memory"', '"oom"', "oom is not a known family. There are: out_of_memory"),
+        ("why =", 'cause = "ecc_error"\nwhy =', "ecc_error is not a known cause of out_of_memory"),
         ("{1}", "{2}", "has no such group"),
         ("Acme: pool {1} exhausted", "cuDNN error", "already belongs to cudnn"),
         ("main is ready", "b is exhausted", "which it should reject"),

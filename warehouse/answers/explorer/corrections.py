@@ -11,8 +11,7 @@ from cuda_triage.warehouse.feedback.corrections import Proposal, corrections_for
 from cuda_triage.warehouse.feedback.drafts import editing_drafts, read_drafts
 from cuda_triage.warehouse.feedback.sheets import converted, one_value_each
 from cuda_triage.warehouse.published import open_warehouse
-from cuda_triage.warehouse.raw.history import replay
-from cuda_triage.warehouse.raw.journal import Journal
+from cuda_triage.warehouse.raw.history import read_history
 
 _WHY = "Corrected in the explorer."
 _PUBLISHING = threading.Lock()
@@ -21,7 +20,7 @@ _PUBLISHING = threading.Lock()
 def propose(visit: Visit) -> Response:
     """The form's fields replace those that wait. It is checked now, so that it cannot hold up the others later."""
     store, own_id = visit.home()
-    where, earlier = "Not saved", replay(Journal(store).entries).corrections
+    where, earlier = "Not saved", read_history(store).corrections
     with editing_drafts(store.waiting_corrections) as drafts:
         stated = drafts.get(own_id, {}) | visit.filled("fix")
         line = one_value_each(where, (pair for pair in stated.items() if pair[1]))

@@ -20,7 +20,7 @@ from cuda_triage.schemas.tables.errors import FAMILIES
 from cuda_triage.schemas.tables.outcomes import CORRECTABLE_OUTCOMES, FIXES
 from cuda_triage.warehouse.answers.pages import environment, showable
 from cuda_triage.warehouse.answers.wording import OUTCOME_MEANINGS
-from cuda_triage.warehouse.database import Connection, statement
+from cuda_triage.warehouse.database import Connection, all_statements, statement
 from cuda_triage.warehouse.feedback.drafts import read_drafts
 from cuda_triage.warehouse.feedback.sheets import Line
 from cuda_triage.warehouse.forums import Forum, forums_of, locate
@@ -30,7 +30,7 @@ from cuda_triage.warehouse.store import Store
 Stated = TypeVar("Stated")
 
 _HERE = Path(__file__).parent
-_ALL_SQL = "\n".join(path.read_text("utf-8") for path in (_HERE / "sql").glob("*.sql"))
+_ALL_SQL = all_statements(__file__)
 _PAGES = environment(_HERE / "templates", _HERE.parent / "report" / "templates")
 _PAGES.filters.update(words=lambda term: term.replace("_", " "), quoted=lambda path: shlex.quote(str(path)))
 _PAGES.globals.update(families=FAMILIES, fixes=FIXES, outcomes=CORRECTABLE_OUTCOMES, meanings=OUTCOME_MEANINGS)

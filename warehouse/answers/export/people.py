@@ -11,18 +11,17 @@ from pathlib import Path
 from typing import Any
 
 from cuda_triage.warehouse.answers.export.names import Name, NameFinder, as_name
-from cuda_triage.warehouse.database import Connection
+from cuda_triage.warehouse.database import Connection, statement
 
 # A name is taken for an ordinary word once this many topics that its bearers have no part in use it in lower case.
 ORDINARY_FROM_TOPICS = 10
 SHORTEST_BARE_NAME = 3
 
-_HERE = Path(__file__).parent
 _NAMED_IN_MARKUP = re.compile(
     r'class="mention"[^<>]*>@(?P<mention>[^<>]{1,60})<'
     r'|data-username="(?P<quoted>[^"]{1,60})"(?:[^<>]*?data-display-name="(?P<display>[^"]{1,255})")?'
 )
-_WORDS = tomllib.loads((_HERE / "words.toml").read_text(encoding="utf-8"))
+_WORDS = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
 
 CODE_AFTER_AT = frozenset(_WORDS["code_after_at"].split())
 
@@ -101,9 +100,7 @@ class People:
         return person
 
     def _read_authors(self, connection: Connection) -> None:
-        for user_id, username, display_name, topics in _rows(
-            connection, (_HERE / "authors.sql").read_text("utf-8")
-        ):
+        for user_id, username, display_name, topics in _rows(connection, statement(__file__, "authors")):
             if user_id is not None:
                 person = self._by_id[user_id]
             else:
@@ -153,7 +150,7 @@ def _ordinary_names(connection: Connection, everyone: list[Person]) -> set[Name]
         if len(topics) >= max(ORDINARY_FROM_TOPICS, len(bearers[name])) and "".join(name).isalpha()
     }
 
-    own_words = [text for (text,) in _rows(connection, (_HERE / "own_words.sql").read_text("utf-8"))]
+    own_words = [text for (text,) in _rows(connection, statement(__file__, "own_words"))]
     ordinary.update(name for text in own_words for name, _ in finder.find(text))
     return ordinary | {(word,) for words in _WORDS["ordinary"].values() for word in words.split()}
 

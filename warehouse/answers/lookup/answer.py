@@ -14,7 +14,6 @@ from cuda_triage.warehouse.answers.lookup.diagnoses import Diagnosis, diagnose, 
 from cuda_triage.warehouse.answers.lookup.evidence import (
     Evidence,
     RelatedThread,
-    all_queries,
     find_evidence,
     likeness,
     related_threads,
@@ -23,10 +22,11 @@ from cuda_triage.warehouse.answers.lookup.hosts import hosts_of
 from cuda_triage.warehouse.answers.lookup.long_log import abridged
 from cuda_triage.warehouse.answers.lookup.machine import read_machine
 from cuda_triage.warehouse.answers.lookup.ranks import rank_of
+from cuda_triage.warehouse.database import all_statements
 from cuda_triage.warehouse.published import SAMPLE_NOTICE, Databases, listed, open_warehouse, snapshot
 from cuda_triage.warehouse.triage.known_fixes import Advice, load_known_fixes
-from cuda_triage.warehouse.triage.log import LogReading, kept_until_edited, read_log
-from cuda_triage.warehouse.triage.patterns.rule_files import RuleFiles
+from cuda_triage.warehouse.triage.log import LogReading, read_log
+from cuda_triage.warehouse.triage.patterns.rule_files import RuleFiles, kept_until_edited
 from cuda_triage.warehouse.triage.remedies.hazards import Hazards
 from cuda_triage.warehouse.triage.stacks import fitted_steps
 
@@ -121,7 +121,7 @@ def look_up(
         found_before, key = {} if found_before is None else found_before, (likeness(errors, reading), question)
         try:
             if key not in found_before:
-                with open_warehouse(databases, all_queries()) as connection:
+                with open_warehouse(databases, all_statements(__file__)) as connection:
                     built, hazards = snapshot(connection), _load_hazards(user_rules)
                     found_before[key] = (
                         find_evidence(connection, errors, reading, hazards, thread_limit) if errors else [],

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Hashable, Sequence
-from pathlib import Path
 from typing import Literal
 
 import msgspec
@@ -10,7 +9,7 @@ import msgspec
 from cuda_triage.schemas.tables.errors import ErrorMentionRow
 from cuda_triage.warehouse.answers.lookup.fit import fits, set_up_of
 from cuda_triage.warehouse.answers.quoting import kind_title
-from cuda_triage.warehouse.database import Connection, sql_text
+from cuda_triage.warehouse.database import Connection, sql_text, statement
 from cuda_triage.warehouse.forums import forums_of, locate
 from cuda_triage.warehouse.published import Record, records
 from cuda_triage.warehouse.triage.log import LogReading
@@ -130,18 +129,18 @@ def find_evidence(
     for name, value in (("errors", _asked(errors)), ("environment", log.environment)):
         connection.execute(f"set variable {name} = {sql_text(msgspec.json.encode(value).decode())}")
     connection.execute(f"set variable thread_limit = {thread_limit:d}")
-    connection.execute(_query("matches"))
+    connection.execute(statement(__file__, "matches"))
 
     found = [Evidence() for _ in errors]
-    for row in records(connection, _query("counts")):
+    for row in records(connection, statement(__file__, "counts")):
         level: Level = "signature" if row["signature_topics"] else "family"
         found[row["place"]] = Evidence(level, row[f"{level}_topics"], row[f"{level}_solved"])
-    for row in records(connection, _query("fixes")):
+    for row in records(connection, statement(__file__, "fixes")):
         examples = [_marked(example, hazards) for example in row["examples"]]
         found[row["place"]].fixes.append(msgspec.convert(row | {"examples": examples}, Fix))
-    for row in records(connection, _query("threads")):
+    for row in records(connection, statement(__file__, "threads")):
         found[row["place"]].threads.append(msgspec.convert(_marked(row, hazards), SolvedThread))
-    for row in records(connection, _query("actions")):
+    for row in records(connection, statement(__file__, "actions")):
         evidence = found[row["place"]]
         listed = evidence.dead_ends if row["is_dead_end"] else evidence.actions
         if len(listed) < thread_limit and fits(row["action"], log) and (action := _action(row, hazards)):
@@ -203,22 +202,15 @@ def _suggestions(connection: Connection, found: Sequence[Evidence]) -> list[tupl
     def is_little_solved(evidence: Evidence) -> bool:
         return (evidence.solved if evidence.match == "signature" else 0) < _LITTLE_SOLVED
 
-    rows = records(connection, _query("suggestions")) if any(map(is_little_solved, found)) else []
+    rows = records(connection, statement(__file__, "suggestions")) if any(map(is_little_solved, found)) else []
     return [(found[row["place"]], row) for row in rows if is_little_solved(found[row["place"]])]
 
 
 def related_threads(connection: Connection, question: str, hazards: Hazards, limit: int) -> list[RelatedThread]:
     connection.execute(f"set variable question = {sql_text(question)}; set variable thread_limit = {limit:d}")
     found = [
-        msgspec.convert(_marked(row, hazards), RelatedThread) for row in records(connection, _query("related"))
+        msgspec.convert(_marked(row, hazards), RelatedThread)
+        for row in records(connection, statement(__file__, "related"))
     ]
     _name_forums(connection, found)
     return found
-
-
-def all_queries() -> str:
-    return "\n".join(_query(path.stem) for path in Path(__file__).parent.glob("*.sql"))
-
-
-def _query(name: str) -> str:
-    return Path(__file__).with_name(f"{name}.sql").read_text(encoding="utf-8")

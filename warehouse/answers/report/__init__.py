@@ -19,10 +19,6 @@ from cuda_triage.warehouse.published import SAMPLE_NOTICE, Databases, open_wareh
 from cuda_triage.warehouse.raw.journal import Evaluated
 from cuda_triage.warehouse.shares import Share
 
-__all__ = ["REPORT_NAME", "write_resolution_report"]
-
-REPORT_NAME = "resolution.html"
-
 
 def write_resolution_report(
     database: Databases,

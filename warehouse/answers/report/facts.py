@@ -2,12 +2,11 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from pathlib import Path
 from urllib.parse import urlsplit
 
 from cuda_triage.warehouse.answers.digest import Digest, read_digest
 from cuda_triage.warehouse.answers.scope import Scope, narrow
-from cuda_triage.warehouse.database import Connection
+from cuda_triage.warehouse.database import Connection, statement
 from cuda_triage.warehouse.forums import forums_of
 from cuda_triage.warehouse.published import Record, records, snapshot
 from cuda_triage.warehouse.shares import Share
@@ -25,8 +24,6 @@ FACTORS = {
     "is_askers_first": "from a first-time asker",
     "is_weekend": "asked on a weekend",
 }
-
-_QUERIES = Path(__file__).parent / "queries"
 
 
 @dataclass(frozen=True)
@@ -125,7 +122,7 @@ class Facts:
 
 
 def saved(connection: Connection, name: str) -> list[Record]:
-    return records(connection, (_QUERIES / f"{name}.sql").read_text(encoding="utf-8"))
+    return records(connection, statement(__file__, name))
 
 
 def read_facts(connection: Connection, scope: Scope) -> Facts:

@@ -1,9 +1,9 @@
 """Loads the error rules and checks that they fit together."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from cuda_triage.schemas.faults import UsageError
+from cuda_triage.schemas.faults import UsageError, require_known
 from cuda_triage.schemas.tables.errors import FAMILIES, ErrorCauseRow, ErrorFamilyRow
 from cuda_triage.warehouse.triage.errors.sections import (
     Cause,
@@ -12,12 +12,11 @@ from cuda_triage.warehouse.triage.errors.sections import (
     ErrorRule,
     Exclusion,
     Family,
-    Term,
     each,
 )
 from cuda_triage.warehouse.triage.errors.signatures import check_template
 from cuda_triage.warehouse.triage.errors.statuses import status_rules
-from cuda_triage.warehouse.triage.patterns.rule_files import Rule, RuleFiles
+from cuda_triage.warehouse.triage.patterns.rule_files import Rule, RuleFiles, Term
 from cuda_triage.warehouse.triage.patterns.rule_set import RuleSet
 from cuda_triage.warehouse.triage.patterns.shorthand import anchored_at_end, expand
 
@@ -81,11 +80,11 @@ def load_error_rules(files: RuleFiles) -> ErrorRules:
     rules = list({rule.id: rule for rule in [*from_statuses, *files.section("error", ErrorRule)]}.values())
 
     for family in families:
-        require_known(f"[[family]] {family}", "family", family, FAMILIES)
+        require_known(f"[[family]] {family}", "family", [family], FAMILIES)
     for cause in causes.values():
-        require_known(f"[[cause]] {cause.id}", "family", cause.family, FAMILIES)
+        require_known(f"[[cause]] {cause.id}", "family", [cause.family], FAMILIES)
     for fix in corrections:
-        require_known(f"[[error_correction]] of topic {fix.topic_id}", "family", fix.family, (*FAMILIES, NO_FAMILY))
+        require_known(f"[[error_correction]] {fix.topic_id}", "family", [fix.family], (*FAMILIES, NO_FAMILY))
     for rule in rules:
         _check_rule(rule, causes)
 
@@ -107,23 +106,17 @@ def load_error_rules(files: RuleFiles) -> ErrorRules:
 
 def _check_rule(rule: ErrorRule, causes: Mapping[str, Cause]) -> None:
     label = f"rule {rule.id}"
-    require_known(label, "family", rule.family, FAMILIES)
-    for family in rule.yields_to:
-        require_known(label, "family", family, (*FAMILIES, ANY_FAMILY))
+    require_known(label, "family", [rule.family], FAMILIES)
+    require_known(label, "family", rule.yields_to, (*FAMILIES, ANY_FAMILY))
     if rule.cause is not None:
         of_family = [cause.id for cause in causes.values() if cause.family == rule.family]
-        require_known(label, f"cause of {rule.family}", rule.cause, of_family)
+        require_known(label, f"cause of {rule.family}", [rule.cause], of_family)
     if rule.kind == "paraphrase" and rule.signature:
         raise UsageError(f"{label}: a paraphrase takes its family's signature; remove `signature`")
     if rule.kind != "paraphrase" and rule.in_headline:
         raise UsageError(f"{label}: only a paraphrase can be `in_headline`")
     if rule.kind != "paraphrase" and not rule.signature.strip():
         raise UsageError(f"{label}: it needs a `signature`, the message with its variable parts left out")
-
-
-def require_known(label: str, what: str, value: str, known: Sequence[str]) -> None:
-    if value not in known:
-        raise UsageError(f"{label}: {value!r} is not a {what}; there are: {', '.join(known) or 'none yet'}")
 
 
 def _family_of_signature(rules: Iterable[ErrorRule], families: Iterable[Family]) -> dict[str, str]:

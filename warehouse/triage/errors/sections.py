@@ -15,11 +15,6 @@ class Section(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=T
     pass
 
 
-class Term(Section, kw_only=True, frozen=True):
-    id: str
-    pattern: str
-
-
 class Family(Section, kw_only=True, frozen=True):
     id: str
     title: str

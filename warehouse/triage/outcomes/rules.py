@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from cuda_triage.schemas.tables.errors import FAMILIES
-from cuda_triage.schemas.tables.outcomes import RemedyRow
 from cuda_triage.warehouse.triage.outcomes.corrections import load_corrections
 from cuda_triage.warehouse.triage.outcomes.signals import HedgeRule, SignalRules
 from cuda_triage.warehouse.triage.outcomes.traits import TraitRule
@@ -31,9 +30,6 @@ class OutcomeRules:
     def reader(self) -> Reader:
         return self._reader or load_reader()
 
-    def remedy_rows(self) -> list[RemedyRow]:
-        return self.remedies.rows()
-
     def examples(self) -> Iterator[tuple[Rule, Callable[[str], bool]]]:
         """Each rule, with a test of whether it takes effect on a text."""
         kinds: list[tuple[tuple[Rule, ...], Callable[[str], list[Rule | None]]]] = [
@@ -58,7 +54,3 @@ class OutcomeRules:
         """Where no pattern marks the words, a hedge or a stance bears on whatever the reader finds there."""
         is_context = isinstance(rule, HedgeRule | StanceRule)
         return list(PhraseSet([rule], anywhere(self._terms)).matching(fold(sentence))) if is_context else []
-
-
-def load_outcome_rules(files: RuleFiles) -> OutcomeRules:
-    return OutcomeRules(files)

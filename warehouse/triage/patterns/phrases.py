@@ -6,11 +6,9 @@ from functools import cached_property
 from itertools import islice
 from typing import Generic, TypeVar
 
-import msgspec
-
 from cuda_triage.schemas.faults import UsageError
 from cuda_triage.warehouse.triage.patterns.matching import Pattern, PatternSet, compile_pattern, pattern_set
-from cuda_triage.warehouse.triage.patterns.rule_files import Rule, RuleFiles
+from cuda_triage.warehouse.triage.patterns.rule_files import Rule, RuleFiles, Term
 
 MAX_EVIDENCE = 300
 
@@ -24,13 +22,6 @@ _TERM = re.compile(r"(?<!\\[pPx])\{([a-z][a-z_]*)\}")
 
 AnyRule = TypeVar("AnyRule", bound=Rule)
 Terms = Mapping[str, str]
-
-
-class Term(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """A piece of pattern that rules use as `{id}`."""
-
-    id: str
-    pattern: str
 
 
 def load_terms(files: RuleFiles) -> Terms:

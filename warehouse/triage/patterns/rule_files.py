@@ -4,7 +4,7 @@ import hashlib
 import json
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -38,19 +38,22 @@ class Rule(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=True
     rejects: tuple[str, ...]
 
 
+class Term(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A piece of pattern that rules use as `{id}`."""
+
+    id: str
+    pattern: str
+
+
 class RuleFiles:
     """The entries of all rule files by section: built-in ones first, then the user's."""
 
     def __init__(self, user_folder: Path | None = None, *, with_known_fixes: bool = False) -> None:
         """Labelling needs no known fixes, and so does not wait for the built-in ones to be read."""
         self._entries: defaultdict[str, list[tuple[Path, Any]]] = defaultdict(list)
-        digest = hashlib.sha256()
         built_in = [p for p in BUILT_IN_RULES.rglob("*.toml") if with_known_fixes or p.parent != _KNOWN_FIXES]
         for path in [*sorted(built_in), *_user_files(user_folder)]:
-            text = rule_text(path)
-            digest.update(hashlib.sha256(text.encode()).digest())
-            self._add(path, text)
-        self.digest = digest.hexdigest()
+            self._add(path, rule_text(path))
 
     def section(self, name: str, entry_type: type[Entry]) -> list[Entry]:
         """The section's entries. One that repeats an earlier `id` replaces it."""
@@ -112,6 +115,17 @@ class RuleFiles:
                 topics = {entry["topic_id"] for entry in entries}
                 self._entries[name] = [old for old in self._entries[name] if old[1].get("topic_id") not in topics]
             self._entries[name] += [(path, entry) for entry in entries]
+
+
+def kept_until_edited(load: Callable[[Path | None], Entry]) -> Callable[[Path | None], Entry]:
+    """Compiling rules takes far longer than reading the user's files to see whether they have changed."""
+    kept = lru_cache(maxsize=4)(lambda folder, _contents: load(folder))
+
+    def current(folder: Path | None) -> Entry:
+        files = [*sorted(folder.rglob("*.toml")), folder / CORRECTIONS_FILE] if folder else []
+        return kept(folder, tuple((path, path.read_bytes()) for path in files if path.is_file()))
+
+    return current
 
 
 _parse = lru_cache(maxsize=256)(tomllib.loads)

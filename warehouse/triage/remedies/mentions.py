@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from cuda_triage.schemas.faults import UsageError
+from cuda_triage.schemas.faults import UsageError, require_known
 from cuda_triage.schemas.tables.errors import FAMILIES
 from cuda_triage.schemas.tables.outcomes import FIXES, RemedyRow
 from cuda_triage.warehouse.triage.patterns.phrases import PhraseSet, Terms, anywhere, fold
@@ -99,22 +99,16 @@ class RemedyRules:
         self, fixes: list[FixRule], diagnostics: list[DiagnosticRule], stances: list[StanceRule]
     ) -> None:
         for stance in stances:
-            if unknown := [fix for fix in stance.fixes if fix not in FIXES]:
-                raise UsageError(f"[[stance]] {stance.id}: {unknown[0]} is not one of {', '.join(FIXES)}")
+            require_known(f"[[stance]] {stance.id}", "fix", stance.fixes, FIXES)
         for remedy in self._remedies:
             if (remedy.kind == "fix") != (remedy.id in FIXES):
                 raise UsageError(f"[[remedy]] {remedy.id}: the kinds of fix are exactly {', '.join(FIXES)}")
         for fix in fixes:
-            if fix.fix not in FIXES:
-                raise UsageError(f"[[fix]] {fix.id}: {fix.fix} is not one of {', '.join(FIXES)}")
-            if unknown := [family for family in fix.families + fix.unless_families if family not in FAMILIES]:
-                raise UsageError(f"[[fix]] {fix.id}: {unknown[0]} is not one of {', '.join(FAMILIES)}")
-        steps = {remedy.id for remedy in self._remedies if remedy.kind == "diagnostic"}
+            require_known(f"[[fix]] {fix.id}", "fix", [fix.fix], FIXES)
+            require_known(f"[[fix]] {fix.id}", "family", fix.families + fix.unless_families, FAMILIES)
+        steps = [remedy.id for remedy in self._remedies if remedy.kind == "diagnostic"]
         for rule in diagnostics:
-            if rule.diagnostic not in steps:
-                raise UsageError(
-                    f"[[diagnostic]] {rule.id}: no [[remedy]] of that kind has the id {rule.diagnostic}"
-                )
+            require_known(f"[[diagnostic]] {rule.id}", "[[remedy]] of that kind", [rule.diagnostic], steps)
 
 
 def _first(stances: list[StanceRule], fix: str | None) -> StanceRule | None:

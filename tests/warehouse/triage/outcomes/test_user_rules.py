@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from cuda_triage.schemas.faults import UsageError
-from cuda_triage.warehouse.triage.outcomes import load_outcome_rules
+from cuda_triage.warehouse.triage.outcomes.rules import OutcomeRules
 from cuda_triage.warehouse.triage.patterns.rule_files import RuleFiles
 from cuda_triage.warehouse.triage.rulebook import load_rulebook
 from tests.support.conversations import OUT_OF_MEMORY, asker, built_in_rules, fixes, outcome, say
@@ -19,7 +19,7 @@ CORRECTION = '[[outcome_correction]]\ntopic_id = 7\nwhy = "Told by mail."\n'
 def rules_of(tmp_path):
     def load(text):
         (tmp_path / "mine.toml").write_text(text, encoding="utf-8")
-        return replace(built_in_rules(), outcomes=load_outcome_rules(RuleFiles(tmp_path)))
+        return replace(built_in_rules(), outcomes=OutcomeRules(RuleFiles(tmp_path)))
 
     return load
 
@@ -51,9 +51,12 @@ def test_a_fix_rule_of_ones_own_is_used(rules_of, pattern):
         (rule("signal", "{nope}", "kind = 'success'"), r"rule mine: there is no \[\[term\]\] with the id nope"),
         (rule("signal", " ", "kind = 'success'"), "rule mine: a pattern is empty"),
         (rule("signal", "a", "kind = 'joy'"), "mine: Invalid enum value 'joy'"),
-        (rule("fix", "a", "fix = 'pray'"), "mine: pray is not one of reduce_memory_use"),
-        (rule("fix", "a", "fix = 'restart'\nfamilies = ['oom']"), "mine: oom is not one of out_of_memory"),
-        (rule("stance", "a", "stance = 'done'\nfixes = ['pray']"), "mine: pray is not one of"),
+        (rule("fix", "a", "fix = 'pray'"), "mine: pray is not a known fix. There are: reduce_memory_use"),
+        (
+            rule("fix", "a", "fix = 'restart'\nfamilies = ['oom']"),
+            "mine: oom is not a known family. There are: out_of_memory",
+        ),
+        (rule("stance", "a", "stance = 'done'\nfixes = ['pray']"), "mine: pray is not a known fix"),
         (rule("diagnostic", "a", "diagnostic = 'restart'"), "no .* of that kind has the id restart"),
         ("[[term]]\nid = 'word'\npattern = '{word}s'", "the term word is made of itself"),
         ("[[remedy]]\nid = 'pray'\nkind = 'fix'\ntitle = 'Pray'", "the kinds of fix are exactly"),

@@ -8,9 +8,10 @@ import pytest
 
 from benchmarks.scoring import read_threads
 from cuda_triage.schemas.tables.outcomes import MAX_EXCERPT
-from cuda_triage.warehouse.triage.labels import label_thread, label_threads
+from cuda_triage.warehouse.triage.labels import label_threads
 from cuda_triage.warehouse.triage.reader.model import WEIGHTS
 from tests.support.conversations import OUT_OF_MEMORY, asker, built_in_rules, outcome, say
+from tests.support.error_threads import label_thread
 
 COMMAND = "pip install --force-reinstall torch==2.5.1 \\\n  --index-url https://download.pytorch.org/whl/cu124"
 

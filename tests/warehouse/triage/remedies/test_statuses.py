@@ -15,7 +15,7 @@ def diagnostics(*replies, question=ASSERT):
 
 def test_every_kind_of_fix_has_a_title():
     rules = built_in_rules().outcomes
-    assert {row.remedy for row in rules.remedy_rows() if row.kind == "fix"} == set(FIXES)
+    assert {row.remedy for row in rules.remedies.rows() if row.kind == "fix"} == set(FIXES)
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from unittest import mock
 
 import pytest
 
+from cuda_triage.flows.cli.main import main
 from cuda_triage.flows.runtime.processes import WORKER_SETTINGS
 from cuda_triage.flows.runtime.server import API_VARIABLE, prefect_server
 from cuda_triage.warehouse.store import Store
@@ -78,25 +79,33 @@ def cli(cli_env):
 
 
 @pytest.fixture
-def cli_here(cli_env, monkeypatch, capsys):
-    """Like `cli`, but in this process, which has done the slow imports already. Its workers are threads."""
-    from prefect.settings import PREFECT_API_URL, temporary_settings
-
-    from cuda_triage.flows.cli.main import main
-    from tests.support.stores import on_threads
+def command_here(monkeypatch, capsys):
+    """Runs a command in this process, which has done the slow imports already."""
 
     def run(*arguments, env=None, input=""):
         monkeypatch.setattr(sys, "argv", ["cuda-triage", *map(str, arguments)])
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(input.encode())))
         with (
-            mock.patch.dict(os.environ, cli_env | (env or {})),
+            mock.patch.dict(os.environ, env or {}),
             mock.patch.multiple(logging.getLogger("cuda_triage"), handlers=[], propagate=True),
             mock.patch.object(signal, "signal"),
-            temporary_settings({PREFECT_API_URL: cli_env[API_VARIABLE]}),
-            on_threads(),
             pytest.raises(SystemExit) as ended,
         ):
             main()
         return subprocess.CompletedProcess(arguments, ended.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def cli_here(command_here, cli_env):
+    """Like `cli`, but in this process. The flow's workers are threads."""
+    from prefect.settings import PREFECT_API_URL, temporary_settings
+
+    from tests.support.stores import on_threads
+
+    def run(*arguments, env=None, **options):
+        with temporary_settings({PREFECT_API_URL: cli_env[API_VARIABLE]}), on_threads():
+            return command_here(*arguments, env=cli_env | (env or {}), **options)
 
     return run

@@ -62,9 +62,9 @@ def test_the_commands_read_it_as_it_is(data):
         ["check"],
     ],
 )
-def test_its_warehouse_answers_before_any_new_run(data, arguments):
-    log = b"RuntimeError: CUDA out of memory."
-    done = subprocess.run([COMMAND, *arguments, "--data", data], input=log, capture_output=True, cwd=data)
+def test_its_warehouse_answers_before_any_new_run(command_here, data, arguments, monkeypatch):
+    monkeypatch.chdir(data)
+    done = command_here(*arguments, "--data", data, input="RuntimeError: CUDA out of memory.")
     assert done.returncode == 0, done.stderr + done.stdout
     if arguments == ["check"]:
         assert "topics" in {

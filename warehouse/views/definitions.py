@@ -63,10 +63,12 @@ def shared_columns() -> dict[str, str]:
     return tomllib.loads((_FOLDER / "columns.toml").read_text(encoding="utf-8"))
 
 
-def create_views(connection: Connection) -> None:
-    """Create every view and macro over the tables, and comment on them all."""
+def create_views(connection: Connection, *, with_comments: bool = True) -> None:
+    """Create every view and macro over the tables. The comments are on the tables too."""
     definitions = read_definitions()
     connection.execute(";\n".join(definition.statements() for definition in definitions))
+    if not with_comments:
+        return
     comments = [(f"{_COMMENT_TARGETS[d.kind]} {d.name}", d.description) for d in definitions]
     comments += [(f"macro table {d.name}", d.description) for d in definitions if d.parameters == _TOPICS]
     comments += [(f"table {name}", table.description) for name, table in TABLES.items()]

@@ -25,7 +25,7 @@ _CREATE = re.compile(
 def empty_warehouse(folder: Path) -> Connection:
     connection = connect()
     create_tables(connection)
-    create_views(connection)
+    create_views(connection, with_comments=False)
     create_own_views(connection, folder)
     return connection
 

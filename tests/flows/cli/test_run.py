@@ -62,12 +62,12 @@ def is_alive(process):
 
 
 @contextmanager
-def stalled_run(env, tmp_path):
+def stalled_run(env, tmp_path, stderr=subprocess.PIPE):
     """A run that has handed a worker one batch, and now waits on standard input."""
     big = write_lines(tmp_path / "big", topic(2, padding=" " * 10_000))
     command = [COMMAND, "run", big, "-", "--data", tmp_path / "data", "--workers", "1"]
     env = {**env, "CUDA_TRIAGE_BATCH_BYTES": "10000"}
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": stderr}
     with subprocess.Popen(command, env=env, text=True, start_new_session=True, **pipes) as process:
         try:
             eventually(lambda: list(tmp_path.glob("data/.scratch/*/work/index/field_counts/*")))
@@ -115,17 +115,13 @@ def test_a_run_prints_its_summary_and_shows_in_prefect(cli_here, prefect_api, tm
     assert json.loads(again.stdout)["status"] == "unchanged"
 
 
-def test_a_blocked_run_shows_a_progress_bar_exits_1_fails_in_prefect_and_can_be_forgotten(
-    cli_here, cli_env, prefect_api, tmp_path
-):
-    lines = write_lines(tmp_path / "bad", topic(1), *[topic(2, id="x")] * 21)
-    env = {**cli_env, "CUDA_TRIAGE_DATA": str(tmp_path / "data")}
-    status, output, shown = on_a_terminal(
-        [COMMAND, "run", "-", "--json", "--workers", "1"], lines.read_bytes(), env
-    )
-    summary = json.loads(output)
-    assert (status, summary["status"]) == (1, "blocked")
-    assert ("━" in shown, "Traceback" in shown) == (True, False)
+def test_a_blocked_run_exits_1_fails_in_prefect_and_can_be_forgotten(cli_here, prefect_api, tmp_path):
+    lines = write_lines(tmp_path / "bad", topic(1), *[topic(2, id="x")] * 21).read_text()
+    env = {"CUDA_TRIAGE_DATA": str(tmp_path / "data")}
+    result = cli_here("run", "-", "--json", input=lines, env=env)
+    summary = json.loads(result.stdout)
+    assert (result.returncode, summary["status"]) == (1, "blocked")
+    assert result.stderr.splitlines()[-1].startswith("Error: Blocked.")
     assert prefect_records(prefect_api, "flow_runs", summary["run_id"])[0]["state_type"] == "FAILED"
     assert not (tmp_path / "data/warehouse.duckdb").exists()
 
@@ -133,20 +129,6 @@ def test_a_blocked_run_shows_a_progress_bar_exits_1_fails_in_prefect_and_can_be_
     assert query(tmp_path / "data", "select status, is_forgotten from runs order by started_at") == [
         ("blocked", True), ("published", False),
     ]  # fmt: skip
-
-
-def on_a_terminal(command, given, env):
-    """Its exit status, its standard output, and what its standard error showed."""
-    screen, terminal = pty.openpty()
-    shown, pipes = b"", {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": terminal}
-    with subprocess.Popen(command, env={**env, "TERM": "xterm"}, **pipes) as run:
-        os.close(terminal)
-        run.stdin.write(given)
-        run.stdin.close()
-        with suppress(OSError):
-            while chunk := os.read(screen, 4096):
-                shown += chunk
-        return run.wait(), run.stdout.read(), shown.decode()
 
 
 @pytest.mark.parametrize(
@@ -205,13 +187,17 @@ def test_a_dead_worker_fails_the_run_clearly(cli_env, tmp_path):
         _, errors = process.communicate(json.dumps(topic(3)), timeout=60)
     assert process.returncode == 1
     assert errors.splitlines()[-1].startswith("Error: A worker process died")
+    assert "Traceback" not in errors
     assert query(tmp_path / "data", "select topic_id from topics") == [(1,)]
 
 
-def test_a_killed_run_leaves_no_process_and_counts_as_interrupted(cli_env, tmp_path):
-    with stalled_run(cli_env, tmp_path) as (process, children):
+def test_a_run_shows_a_bar_on_a_terminal_and_if_killed_leaves_no_process(cli_env, tmp_path):
+    screen, terminal = pty.openpty()
+    with stalled_run(cli_env | {"TERM": "xterm"}, tmp_path, stderr=terminal) as (process, children):
+        eventually(lambda: "━".encode() in os.read(screen, 1 << 16))
         assert children
         process.kill()
+    os.close(screen), os.close(terminal)
     load(tmp_path / "data", tmp_path / "big")
     statuses = query(tmp_path / "data", "select status from runs order by started_at")
     assert statuses == [("interrupted",), ("published",)]

@@ -78,8 +78,8 @@ def test_json_is_valid_for_any_type_and_in_utc(data):
         "select 'caf\udce9'",
     ],
 )
-def test_a_bad_or_writing_query_gets_one_line(data, tmp_path, query):
-    result = command(data, "sql", query.format(tmp_path))
+def test_a_bad_or_writing_query_gets_one_line(command_here, data, tmp_path, query):
+    result = command_here("sql", query.format(tmp_path), "--data", data)
     assert (result.returncode, len(result.stderr.splitlines())) == (2, 1)
     assert not list(tmp_path.iterdir())
 

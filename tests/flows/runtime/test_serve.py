@@ -82,7 +82,7 @@ def test_scheduled_runs_publish_fail_crash_and_stop(api, cli, cli_env, tmp_path)
         forum.inject("latest", faults.crawler_blocked(), skip=2)
         forum.inject("latest", kill_the_run, skip=3)
         forum.inject("latest", hang, skip=4)
-        arguments = ["serve", forum.url, "--interval", "2", "--rate", "500", "--data", data]
+        arguments = ["serve", forum.url, "--interval", "2", "--rate", "500", "--workers", "1", "--data", data]
         env = {**cli_env, WEBHOOK_VARIABLE: webhook.origin}
         with running(arguments, env, output, stop=lambda pid: os.killpg(pid, signal.SIGINT)) as service:
             wait_for(lambda: is_fifth_run.is_set() and len(webhook.requests) >= 2, service)

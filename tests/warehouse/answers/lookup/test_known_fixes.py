@@ -117,8 +117,8 @@ def test_a_users_fix_comes_first_and_changes_no_label(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [
-        ("steps =", 'family = "memory"\nsteps =', "'memory' is not a family"),
-        ("steps =", 'family = "nccl"\nyields_to = ["fragmentation"]\nsteps =', "not a cause of its family"),
+        ("steps =", 'family = "memory"\nsteps =', "memory is not a known family"),
+        ("steps =", 'family = "nccl"\nyields_to = ["fragmentation"]\nsteps =', "not a known cause of its family"),
         ('"Use the big pod."', "{ when = '(', do = 'x' }", "not valid RE2"),
         ('"Use the big pod."', "", "cannot be empty"),
         ('["Bus error"]', '["Killed"]', "does not match"),

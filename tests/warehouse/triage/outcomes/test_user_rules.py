@@ -57,7 +57,7 @@ def test_a_fix_rule_of_ones_own_is_used(rules_of, pattern):
             "mine: oom is not a known family. There are: out_of_memory",
         ),
         (rule("stance", "a", "stance = 'done'\nfixes = ['pray']"), "mine: pray is not a known fix"),
-        (rule("diagnostic", "a", "diagnostic = 'restart'"), "no .* of that kind has the id restart"),
+        (rule("diagnostic", "a", "diagnostic = 'restart'"), "restart is not a known .* of that kind"),
         ("[[term]]\nid = 'word'\npattern = '{word}s'", "the term word is made of itself"),
         ("[[remedy]]\nid = 'pray'\nkind = 'fix'\ntitle = 'Pray'", "the kinds of fix are exactly"),
         (CORRECTION, "topic 7: give an outcome, fixes or an excerpt"),

@@ -20,7 +20,6 @@ from cuda_triage.flows.runtime import ending
 from cuda_triage.flows.runtime.cluster import dask_workers
 from cuda_triage.flows.runtime.leftovers import withdrawing
 from cuda_triage.flows.runtime.logs import logging_to_prefect
-from cuda_triage.flows.runtime.processes import preload
 from cuda_triage.flows.runtime.rules import adopt_rules
 from cuda_triage.flows.runtime.run import Run, open_run
 from cuda_triage.flows.runtime.summary import Notes, RunSummary
@@ -137,7 +136,6 @@ def _build_and_publish(
         planned = summary.add(tasks.plan(run, wait_for=[verified, arrived]))
         if not (planned.build.is_needed or readings):
             return ending.unchanged(run, summary, arrived.blocked_input_ids, verified.leftovers)
-        run.gate.executor.submit(preload, "cuda_triage.expectations.gate")  # The next stages leave a core idle.
         validated = summary.add(tasks.validate(run, planned, arrived))
         screened = summary.add(tasks.screen(run, validated, verified))
         if screened.clash:

@@ -21,7 +21,7 @@ def launch(command: str, subjects: Sequence[str], store: Store, **parameters: An
     is_private = not os.environ.get(API_VARIABLE)
     with (
         open_run(store, command, subjects, parameters["workers"]) as (run, summary),
-        prefect_server(store, meanwhile=lambda: preload(_FLOWS, "cuda_triage.warehouse.answers.report")),
+        prefect_server(store, meanwhile=lambda: _get_ready(run)),
     ):
         flow = getattr(importlib.import_module(_FLOWS), "refresh" if command == "run" else command)
         require_server()
@@ -31,6 +31,13 @@ def launch(command: str, subjects: Sequence[str], store: Store, **parameters: An
             if is_private:
                 _wait_for_records(run)
     return summary
+
+
+def _get_ready(run: Run) -> None:
+    """All the slow imports, while the private server starts."""
+    run.workers.executor.submit(preload, "cuda_triage.warehouse.triage.batches")
+    preload(_FLOWS)
+    preload("cuda_triage.warehouse.answers.report")
 
 
 def _wait_for_records(run: Run) -> None:

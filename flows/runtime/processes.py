@@ -49,10 +49,9 @@ def local_workers(count: int | None, show: ShowProgress) -> Iterator[Workers]:
         stop()
 
 
-def preload(*modules: str) -> None:
-    """For a process that has time to spare now."""
-    for module in modules:
-        importlib.import_module(module)
+def preload(module: str) -> None:
+    """For a worker that has time to spare now."""
+    importlib.import_module(module)
 
 
 @contextmanager

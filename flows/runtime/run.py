@@ -104,7 +104,7 @@ def open_run(
                     run.record(Started(run_id, datetime.now(UTC), command, list(map(storable, sources))))
                     run.work.mkdir(parents=True)
                     finish_switch(store, run.history)
-                    pool.executor.submit(preload, "cuda_triage.warehouse.triage.batches", "pandas")
+                    gate.executor.submit(preload, "cuda_triage.expectations.gate")
                     yield opened
             finally:
                 _opened.reset(token)

@@ -78,8 +78,7 @@ def read(data, **options):
 @contextmanager
 def on_threads():
     with (
-        mock.patch.object(run, "local_workers", one_thread),
-        mock.patch.object(flows, "preload"),
+        mock.patch.multiple(run, local_workers=one_thread, preload=str),
         mock.patch.object(database, "connect", partial(Borrowed, "building")),
     ):
         yield

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 from cuda_triage.warehouse.database import Connection, sql_text
 
 _FREE_TEXT = frozenset(["cooked", "text", "code", "evidence", "prose", "markup"])
+_TINY_BYTES = 4096  # Less would save no disk block, and packing it doubles the time.
 
 
 def new_part_name() -> str:
@@ -21,7 +22,8 @@ def new_part_name() -> str:
 def write_parquet(table: pa.Table, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     short = [name for name in table.column_names if name not in _FREE_TEXT]
-    pq.write_table(table, path, compression="zstd", use_dictionary=short, write_statistics=short)
+    codec = "zstd" if table.nbytes > _TINY_BYTES else "none"
+    pq.write_table(table, path, compression=codec, use_dictionary=short, write_statistics=short)
 
 
 def read_parquet(path: Path, columns: list[str] | None = None) -> pa.Table:

@@ -132,8 +132,10 @@ class FileIntake:
 
         head, length = content.read(io.DEFAULT_BUFFER_SIZE), content.seek(0, io.SEEK_END)
         input_ = Input(input_id=input_id, source=file.name, captured_at=self._captured_at, file_bytes=length)
-        is_plain = length == file.size <= batch_bytes() and _OPENS_AN_OBJECT.match(head) and FORUM_KEYS.search(head)
-        if is_plain and file.path and self._run.workers.are_local and not start:
+        is_plain = _OPENS_AN_OBJECT.match(head) and FORUM_KEYS.search(head) and not start
+        # In another process, a name such as /dev/stdin means another file.
+        is_shared = self._run.workers.are_local and not str(file.path).startswith(("/dev/", "/proc/"))
+        if file.path and is_plain and is_shared and length == file.size <= batch_bytes():
             yield Piece(input_, PlainFile(file.path.resolve(), length, file.modified_ns, input_id))
             return
         records = read_records(content, self._run.work, skip)

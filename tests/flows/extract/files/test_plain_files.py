@@ -42,3 +42,9 @@ def test_a_file_that_is_rewritten_meanwhile_is_not_archived_under_the_old_hash(s
         load(tmp_path / "data", source)
     load(tmp_path / "data", source)
     assert query(tmp_path / "data", "select topic_id from topics") == [(2,)]
+
+
+def test_a_file_that_only_this_process_can_open_loads(source, tmp_path):
+    with source.open() as file:
+        source.unlink()  # As a shell does with a here-document.
+        assert load(tmp_path / "data", f"/dev/fd/{file.fileno()}").counts.topics == 1

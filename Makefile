@@ -13,7 +13,7 @@ install: $(READY)
 demo: $(READY)
 	$(BIN)/cuda-triage demo
 
-# The tests start many processes, and each would otherwise compile the package again.
+# The tests, like the benchmark, start many processes, and each would otherwise compile the package again.
 test: $(READY)
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
@@ -37,7 +37,7 @@ accuracy: $(READY)
 	$(BIN)/python -m benchmarks.accuracy $(DATA_OPTION)
 
 bench: $(READY)
-	$(BIN)/python -m benchmarks.speed $(DATA_OPTION) $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/python -m benchmarks.speed $(DATA_OPTION) $(ARGS)
 
 $(UV):
 	$(PYTHON) -m venv .tools

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from cuda_triage.flows.extract.forum.client import ForumClient, RequestError, shown
 from cuda_triage.flows.extract.forum.handover import Batcher
-from cuda_triage.flows.extract.forum.responses import Json, as_id, objects, typed
+from cuda_triage.flows.extract.forum.responses import Json, as_id, typed
 from cuda_triage.schemas.faults import UsageError
+from cuda_triage.warehouse.validate.shapes import objects_in
 
 # Sites that load categories lazily send this many a page.
 _LAZY_PAGE = 20
@@ -43,7 +44,7 @@ def fetch_categories(client: ForumClient, batcher: Batcher) -> Categories:
             reply = client.get_json(path)
         except RequestError:
             return set()
-        entries = objects((typed(reply.json.get("category_list"), dict) or reply.json).get("categories"))
+        entries = objects_in((typed(reply.json.get("category_list"), dict) or reply.json).get("categories"))
         new = {each.category_id: each for each in _flattened(entries, None) if each.category_id not in found}
         if reply.status == 200 and new:
             found.update(new)
@@ -117,4 +118,4 @@ def _flattened(entries: list[Json], parent_id: int | None) -> Iterator[Category]
             definition_topic_id=int(definition[1]) if definition else None,
             is_restricted=entry.get("read_restricted") is True,
         )
-        yield from _flattened(objects(entry.get("subcategory_list")), category_id)
+        yield from _flattened(objects_in(entry.get("subcategory_list")), category_id)

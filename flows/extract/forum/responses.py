@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from cuda_triage.warehouse.raw.erasure import ERASED
+from cuda_triage.warehouse.validate.shapes import objects_in
 from cuda_triage.warehouse.validate.times import parse_time
 
 Json = dict[str, Any]
@@ -74,10 +75,6 @@ def typed(value: object, kind: type[T]) -> T | None:
     return value if type(value) is kind else None
 
 
-def objects(value: object) -> list[Json]:
-    return [item for item in typed(value, list) or () if isinstance(item, dict)]
-
-
 def as_id(value: object) -> int | None:
     return value if type(value) is int and 0 < value <= _LARGEST_ID else None
 
@@ -99,7 +96,7 @@ def read_listing(reply: Json, listed_at: datetime) -> ListingPage | None:
             is_pinned=row.get("pinned") is True or row.get("pinned_globally") is True,
             listed_at=listed_at,
         )
-        for row in objects(listing["topics"])
+        for row in objects_in(listing["topics"])
         if as_id(row.get("id"))
     ]
     return ListingPage(rows, typed(listing.get("more_topics_url"), str) or None)
@@ -117,7 +114,7 @@ def state_of_topic(topic: Json) -> TopicState:
 
 
 def posts_in(reply: Json) -> list[Json]:
-    return [post for post in objects(_post_stream(reply).get("posts")) if as_id(post.get("id"))]
+    return [post for post in objects_in(_post_stream(reply).get("posts")) if as_id(post.get("id"))]
 
 
 def stream_of(topic: Json) -> list[int] | None:

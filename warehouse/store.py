@@ -39,7 +39,7 @@ class Store:
     screened = _Under(".screened")  # Names the segments that are known to hold nothing but public forum data.
     stray_wal = _Under("warehouse.duckdb.wal")  # Of DuckDB clients before 1.5, which do not follow links.
     generations = _Under("generations")
-    current = _Under("current")  # The one link that publication switches. The first two lead through it.
+    current = _Under("current")  # The link that publication switches. `warehouse` and `parquet` lead through it.
     scratch = _Under(".scratch")  # Work in progress. Each run empties it.
     drafts = _Under("drafts")  # What people have entered in the explorer.
     waiting_corrections = _Under("drafts/corrections.jsonl")

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from cuda_triage.flows.cli.options import DEFAULT_DATA, AsJson, Data
-from cuda_triage.flows.cli.terminal import say
+from cuda_triage.flows.cli.terminal import console, plain, say
 from cuda_triage.warehouse.database import connect_read_only
 from cuda_triage.warehouse.raw.history import read_history
 from cuda_triage.warehouse.store import Store
@@ -40,7 +40,7 @@ def check(data: Data = DEFAULT_DATA, data_docs: DataDocs = False, as_json: AsJso
     tell(result.headline(), "bold red" if result.is_blocked else "bold green")
     for label, style, findings in (("failed", "red", result.failures()), ("warning", "yellow", result.warnings())):
         for finding in findings:
-            tell(f"  {label}: {finding}", style)
+            console(stderr=as_json).print(plain(f"  {label}: ", style) + plain(finding), soft_wrap=True)
     for step in next_steps(result):
         tell(step)
     if setback:

@@ -60,8 +60,10 @@ def lookup(
     names = names or ["-"]
     if len(names) == 1 and not (_exists(names[0]) and Path(names[0]).is_dir()):
         answer = answer_to(_file_or_text(names[0]), databases)
-        answers, whole = {Path(): answer}, msgspec.to_builtins(answer)
-        if not as_json:
+        answers = {Path(): answer}
+        if as_json:
+            print_json(answer)
+        else:
             screen.answer(answer)
     else:
         if missing := [name for name in names if not _exists(name)]:
@@ -71,14 +73,12 @@ def lookup(
         # The count of causes shows no evidence, and so does not wait for it.
         read = partial(answer_to, database=databases if as_json else None)
         answers, unread = look_up_each(list(map(Path, names)), partial(_read, may_be_empty=True), read)
-        whole = {
-            "logs": [{"path": str(path), **msgspec.to_builtins(each)} for path, each in answers.items()],
-            "unread": [{"path": str(path), "reason": reason} for path, reason in unread.items()],
-        }
-        if not as_json:
+        if as_json:
+            logs = [{"path": str(path), **msgspec.to_builtins(each)} for path, each in answers.items()]
+            reasons = [{"path": str(path), "reason": reason} for path, reason in unread.items()]
+            print_json({"logs": logs, "unread": reasons})
+        else:
             show_causes(screen, answers, unread)
-    if as_json:
-        print_json(whole)
     for answer in answers.values():
         if answer.warehouse_fault:
             raise TriageError(answer.warehouse_fault)

@@ -23,7 +23,7 @@ def any_record(draw):
     return topic(id_, held, stream=stream, age_days=draw.randint(5, 400), accepted_answer=accepted)
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(3))
 def test_any_order_and_split_of_loads_corrections_and_forget_gives_the_rows_of_rebuild(tmp_path, seed):
     draw, data = random.Random(seed), tmp_path / "data"
     runs, corrections = {}, []

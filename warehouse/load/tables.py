@@ -55,8 +55,9 @@ def load_tables(
 
 def _load(db: Connection, build: Build, table: str) -> None:
     parts = sorted(part_folder(build.folder, table).glob("*.parquet"))
-    if any(pq.read_metadata(part).num_rows for part in parts):  # Far quicker than loading no rows.
-        db.execute(f"insert into {table} by name from {reading(parts)}")
+    if parts and not any(pq.read_metadata(part).num_rows for part in parts):
+        return  # Far quicker than loading no rows. A table without any file is a fault, and fails below.
+    db.execute(f"insert into {table} by name from {reading(parts)}")
 
 
 def _add(db: Connection, build: Build, table: str, rows: object) -> None:

@@ -54,8 +54,11 @@ def files_of(source: str) -> list[SourceFile]:
 
 
 def _source_file(path: Path) -> SourceFile:
-    status = (path.stat().st_size, path.stat().st_mtime_ns) if path.exists() else ()
-    return SourceFile(storable(str(path)), path, *status)
+    name = storable(str(path))
+    if not path.exists():
+        return SourceFile(name, path)
+    status = path.stat()
+    return SourceFile(name, path, status.st_size, status.st_mtime_ns)
 
 
 def _walk(folder: Path) -> Iterator[Path]:

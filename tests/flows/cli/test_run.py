@@ -7,6 +7,7 @@ import signal
 import subprocess
 import time
 from contextlib import contextmanager, suppress
+from select import select
 
 import httpx
 import psutil
@@ -115,12 +116,13 @@ def test_a_run_prints_its_summary_and_shows_in_prefect(cli_here, prefect_api, tm
     assert json.loads(again.stdout)["status"] == "unchanged"
 
 
-def test_a_blocked_run_exits_1_fails_in_prefect_and_can_be_forgotten(cli_here, prefect_api, tmp_path):
+def test_a_blocked_run_exits_1_fails_in_prefect_and_can_be_forgotten(cli, cli_here, prefect_api, tmp_path):
     lines = write_lines(tmp_path / "bad", topic(1), *[topic(2, id="x")] * 21).read_text()
     env = {"CUDA_TRIAGE_DATA": str(tmp_path / "data")}
-    result = cli_here("run", "-", "--json", input=lines, env=env)
+    result = cli("run", "-", "--json", input=lines, env=env)
     summary = json.loads(result.stdout)
     assert (result.returncode, summary["status"]) == (1, "blocked")
+    assert "Traceback" not in result.stderr
     assert result.stderr.splitlines()[-1].startswith("Error: Blocked.")
     assert prefect_records(prefect_api, "flow_runs", summary["run_id"])[0]["state_type"] == "FAILED"
     assert not (tmp_path / "data/warehouse.duckdb").exists()
@@ -194,7 +196,7 @@ def test_a_dead_worker_fails_the_run_clearly(cli_env, tmp_path):
 def test_a_run_shows_a_bar_on_a_terminal_and_if_killed_leaves_no_process(cli_env, tmp_path):
     screen, terminal = pty.openpty()
     with stalled_run(cli_env | {"TERM": "xterm"}, tmp_path, stderr=terminal) as (process, children):
-        eventually(lambda: "━".encode() in os.read(screen, 1 << 16))
+        eventually(lambda: select([screen], [], [], 0)[0] and "━".encode() in os.read(screen, 1 << 16))
         assert children
         process.kill()
     os.close(screen), os.close(terminal)

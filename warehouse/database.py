@@ -32,7 +32,7 @@ def connect_for_building(work: Path) -> Connection:
     """In memory, of which it takes only so much: the rest spills into the folder `work`."""
     return connect().execute(
         f"set memory_limit = '{_MEMORY_LIMIT}'; set preserve_insertion_order = false;"
-        f"set temp_directory = {sql_text(work / 'spill')}"
+        f"set enable_external_file_cache = false; set temp_directory = {sql_text(work / 'spill')}"
     )
 
 

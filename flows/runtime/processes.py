@@ -26,6 +26,8 @@ WORKER_SETTINGS = {
     # glibc would hand each batch's memory back to the kernel, and then fault it in again page by page.
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
+    "ARROW_DEFAULT_MEMORY_POOL": "system",  # Arrow's own allocator would do so too.
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # Larger pages, and so fewer faults.
     # Each core has a worker already.
     "OPENBLAS_NUM_THREADS": "1",
 }

@@ -70,7 +70,7 @@ def flatten_batches(build: Build, batches: Sequence[Path], workers: Workers) -> 
 
 def _flatten(segments: Path, folder: Path, batch: Path) -> str:
     topics: defaultdict[int, list[tuple[_Place, TopicRecord]]] = defaultdict(list)
-    places = sorted(msgspec.convert(read_parquet(batch).to_pylist(), list[_Place]))
+    places = sorted(msgspec.convert(read_parquet(batch, list(_Place.__struct_fields__)).to_pylist(), list[_Place]))
     for ledger, listed in groupby(places, lambda place: place.ledger):
         typed = typed_path(folder, ledger)
         for place, record in _of_this_run(typed, listed) if typed.exists() else _of_earlier_run(segments, listed):

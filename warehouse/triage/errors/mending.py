@@ -13,7 +13,8 @@ _WORD_BREAK = re.compile(rb"[\w.]\n\.?\w")
 _FRAME = re.compile(rb"(?:', line \d+, in \S+ *\n[^\n]*|-> *\d+ +)raise \w")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]{0,30}[mK]")
 # A pasted record is often cut short, or has had its quotation marks curled, so no JSON parser would take it.
-_JSON_RECORD = re.compile(r'(?:(?<!\()\{ ?|^[ \t]*)["“][\w@.-]{1,40}["”] ?:.*', re.MULTILINE)
+_JSON_RECORD = re.compile(r'(?:(?<!\()\{ ?|^[ \t]*)["“][\w@.-]{1,40}["”] ?:.*')
+_KEY_END = re.compile(r'["”] ?:')  # Far quicker to look for than a record.
 _JSON_VALUE = re.compile(r'["”] ?: ?["“”]((?:[^"“”\\]|\\.)*+)')
 
 
@@ -22,7 +23,8 @@ def plain_log(text: str) -> str:
     for _ in range(2):  # Docker wraps a service's own JSON once more.
         # One character is far quicker to look for than two.
         if ('"' in text and '":' in text) or ("”" in text and "”:" in text):
-            text = _JSON_RECORD.sub(_carried_lines, text)
+            lines = text.split("\n")
+            text = "\n".join([_JSON_RECORD.sub(_carried_lines, s) if _KEY_END.search(s) else s for s in lines])
     return _TERMINAL_COLOUR.sub("", text) if "\x1b" in text else text
 
 

@@ -76,7 +76,7 @@ class RuleFiles:
         """Of what the rules say, and so not of their comments or files."""
         sections = sorted(each for each in self._entries.items() if each[0] not in (*_CORRECTIONS, "known_fix"))
         said = [(name, entry) for name, entries in sections for _, entry in entries]
-        return hashlib.sha256(repr(said).encode()).hexdigest()[:16]
+        return hashlib.sha256(msgspec.json.encode(said)).hexdigest()[:16]
 
     def corrections_by_topic(self) -> dict[int, str]:
         corrections: defaultdict[int, str] = defaultdict(str)

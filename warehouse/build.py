@@ -34,10 +34,8 @@ class Recipe(msgspec.Struct, frozen=True):
     def extends(self, earlier: "Recipe") -> bool:
         """Whether the forum rows of `earlier` still hold, but for topics that new inputs touch."""
         keeps_records = earlier.inputs.items() <= self.inputs.items() and earlier.segments <= self.segments
-        return (self.flatten_version, self.erased_by) == (
-            earlier.flatten_version,
-            earlier.erased_by,
-        ) and keeps_records
+        is_alike = (self.flatten_version, self.erased_by) == (earlier.flatten_version, earlier.erased_by)
+        return is_alike and keeps_records
 
 
 class Generation(msgspec.Struct, frozen=True):

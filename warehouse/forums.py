@@ -158,9 +158,8 @@ def _rows(table: Table, forum: Forum, stored: set[tuple[str, str, str]]) -> str:
             return f"{sql_text(forum.name)} || ':' || {name}"
         if column.name in _CHECKED_IDS.values() and table.name != "quarantine":
             return f"{name} + {forum.offset}"
-        if column.name.endswith(
-            _ID_COLUMNS
-        ):  # Bots stay negative. An id that is too long, as a link can have, is NULL.
+        # Bots stay negative. An id that is too long, as a link can have, is NULL.
+        if column.name.endswith(_ID_COLUMNS):
             return f"if(abs({name}) < {ID_STEP}, {name} + if({name} < 0, -1, 1) * {forum.offset}, null)"
         return name
 

@@ -11,6 +11,10 @@ create temp table parquet (
     parquet_rows bigint, parquet_hash varchar
 );
 
+-- The title counts as post 1, even where that post is missing.
+create temp macro stored_posts() as table
+select topic_id, post_number, post_number as stored_post_number from posts union select topic_id, 1, 1 from topics;
+
 -- These two serve checks that count a row once however many of its columns fail, which no expectation class does.
 -- Forums import mailing lists far older than Discourse. A dump's capture time is good to a day or so.
 create temp macro is_plausible(moment) as

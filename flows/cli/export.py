@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from cuda_triage.flows.cli.options import DEFAULT_DATA, Data
+from cuda_triage.flows.cli.options import DEFAULT_DATA, Data, RawCells
 from cuda_triage.flows.cli.terminal import console, say
 from cuda_triage.schemas.faults import UsageError
 from cuda_triage.warehouse.store import Store
@@ -21,9 +21,7 @@ def export(
         Literal["parquet", "csv", "duckdb"],
         typer.Option("--format", help="A file per table, or one DuckDB file that has the views too."),
     ] = "parquet",
-    raw_cells: Annotated[
-        bool, typer.Option("--raw-cells", help="In CSV, leave cells that start like a formula as they are.")
-    ] = False,
+    raw_cells: RawCells = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier export in DIR.")] = False,
 ) -> None:
     """Write the tables for sharing, with a manifest of their inputs and rules."""

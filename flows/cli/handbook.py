@@ -16,10 +16,7 @@ def handbook(
         int, typer.Option(min=1, max=10**9, metavar="N", help="Topics that a signature needs for a page.")
     ] = 3,
     data: options.Stores = None,
-    rules: Annotated[
-        Path | None,
-        typer.Option(envvar="CUDA_TRIAGE_RULES", metavar="DIR", help="Take own answers from here, not the store."),
-    ] = None,
+    rules: options.RulesForNow = None,
     since: options.ScopeSince = None,
     until: options.ScopeUntil = None,
     category: options.ScopeCategory = None,

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from cuda_triage.flows.cli.options import AsJson, Stores
+from cuda_triage.flows.cli.options import AsJson, RulesForNow, Stores
 from cuda_triage.flows.cli.terminal import console, print_json
 from cuda_triage.schemas.faults import TriageError, UsageError
 from cuda_triage.warehouse import classify
@@ -30,12 +30,7 @@ def lookup(
         ),
     ] = None,
     data: Stores = None,
-    rules: Annotated[
-        Path | None,
-        typer.Option(
-            "--rules", envvar="CUDA_TRIAGE_RULES", metavar="DIR", help="Use these rules, and not the store's."
-        ),
-    ] = None,
+    rules: RulesForNow = None,
     limit: Annotated[
         int | None,
         typer.Option(

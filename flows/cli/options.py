@@ -38,6 +38,13 @@ Rules = Annotated[
         help="A folder of your own rules, views and expectations. The store keeps it for later runs.",
     ),
 ]
+RulesForNow = Annotated[
+    Path | None,
+    typer.Option("--rules", envvar="CUDA_TRIAGE_RULES", metavar="DIR", help="Use this folder, not the store's."),
+]
+RawCells = Annotated[
+    bool, typer.Option("--raw-cells", help="In CSV, leave cells that a spreadsheet would run as they are.")
+]
 NoRules = Annotated[bool, typer.Option("--no-rules", help="Drop the rules folder that the store keeps.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Port = Annotated[int | None, typer.Option("--port", min=1, max=65535, help="The port. Default: any free one.")]

@@ -1,6 +1,6 @@
 """`cuda-triage run`: the main job."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -54,38 +54,23 @@ def run(
     endpoint: options.Endpoint = None,
 ) -> None:
     """Load files, a forum or a dataset, and publish a checked warehouse."""
+    sources = sources or []
+    parameters = dict(locals())  # The options have the names of the flow's parameters.
     if not sources:
         if not (accept or forum or rules or no_rules):
             raise UsageError("Give a SOURCE: a file, a folder or a forum's URL. `cuda-triage demo` needs none.")
         require_store(Store(data))
-    # The flow checks these too. Here a mistake is named at once, and a URL with a password is never recorded.
-    is_crawl = bool(sort_sources(sources or []).forums)
-    stated_forum(forum)
-    stated_model(model, endpoint)
     stated_time("--captured-at", captured_at)
-    CrawlOptions(rate, since=stated_time("--since", since), max_topics=max_topics, refresh_share=refresh_share)
-    if (categories or since or max_topics) and not is_crawl:
+    check_parameters(**parameters)
+    run_flow("run", sources, **parameters)
+
+
+def check_parameters(**given: Any) -> None:
+    """The flow checks these too. Here a mistake is named at once, and a URL with a password is never recorded."""
+    is_crawl = bool(sort_sources(given["sources"]).forums)
+    stated_forum(given["forum"])
+    stated_model(given["model"], given["endpoint"])
+    stated_time("--since", given["since"])
+    CrawlOptions(given["rate"], max_topics=given["max_topics"], refresh_share=given["refresh_share"])
+    if (given["categories"] or given["since"] or given["max_topics"]) and not is_crawl:
         raise UsageError("--category, --since and --max-topics narrow a crawl, and no SOURCE is a forum's URL.")
-    run_flow(
-        "run",
-        sources or [],
-        data,
-        rules,
-        as_json,
-        sources=sources or [],
-        forum=forum,
-        captured_at=captured_at,
-        accept=accept,
-        no_rules=no_rules,
-        workers=workers,
-        dask=dask,
-        rate=rate,
-        categories=categories,
-        since=since,
-        max_topics=max_topics,
-        refresh_share=refresh_share,
-        api_key_block=api_key_block,
-        accept_deletions=accept_deletions,
-        model=model,
-        endpoint=endpoint,
-    )

@@ -13,11 +13,11 @@ from zoneinfo import available_timezones
 import typer
 
 from cuda_triage.flows.cli import options
+from cuda_triage.flows.cli.run import check_parameters
 from cuda_triage.flows.extract.files.walk import STANDARD_INPUT
 from cuda_triage.flows.extract.forum.options import CrawlOptions
 from cuda_triage.flows.extract.hub import parse_dataset_url
-from cuda_triage.flows.extract.model_options import stated_model
-from cuda_triage.flows.extract.sources import sort_sources, stated_forum, stated_time
+from cuda_triage.flows.extract.sources import sort_sources, stated_forum
 from cuda_triage.flows.runtime.server import API_VARIABLE, prefect_server
 from cuda_triage.schemas.faults import TriageError, UsageError
 from cuda_triage.warehouse.answers.wording import printable
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from prefect.schedules import Schedule
 
 _LONGEST_INTERVAL = 366 * 24 * 3600
+_OF_THE_SERVICE = ("cron", "interval", "timezone", "now", "port")  # The other options are the flow's parameters.
 
 Sources = Annotated[
     list[str],
@@ -67,34 +68,20 @@ def serve(
     endpoint: options.Endpoint = None,
 ) -> None:
     """Run on a schedule, as a Prefect deployment, until Ctrl-C."""
+    parameters = {name: value for name, value in locals().items() if name not in _OF_THE_SERVICE}
     # Whatever can be checked is checked now, rather than at three in the morning.
     if (cron is None) == (interval is None):
         raise UsageError("Give either --cron or --interval.")
     if timezone != "UTC" and timezone not in available_timezones():
         raise UsageError(f"--timezone {timezone} is not a time zone. Write it as Europe/Paris.")
-    CrawlOptions(rate, since=stated_time("--since", since), max_topics=max_topics, refresh_share=refresh_share)
-    stated_model(model, endpoint)
+    check_parameters(**parameters)
     if rules:
         from cuda_triage.flows.runtime.rules import check_rules_folder
 
         check_rules_folder(rules)
     store = Store(data.resolve())
-    parameters = {
-        "sources": _lasting_sources(sources, is_narrowed=bool(categories or since or max_topics)),
-        "data": str(store.root),
-        "forum": stated_forum(forum),
-        "rules": str(rules.absolute()) if rules else None,
-        "workers": workers,
-        "dask": dask,
-        "rate": rate,
-        "categories": categories,
-        "since": since,
-        "max_topics": max_topics,
-        "refresh_share": refresh_share,
-        "api_key_block": api_key_block,
-        "model": model,
-        "endpoint": endpoint,
-    }
+    parameters |= {"sources": _lasting_sources(sources), "data": str(store.root), "forum": stated_forum(forum)}
+    parameters["rules"] = rules and str(rules.absolute())
     schedule = partial(_schedule, cron, interval, timezone)
     ensure_store(store)
     is_private = not os.environ.get(API_VARIABLE)
@@ -103,13 +90,11 @@ def serve(
         _serve(store, parameters, schedule(), now, ui)
 
 
-def _lasting_sources(sources: list[str], *, is_narrowed: bool) -> list[str]:
+def _lasting_sources(sources: list[str]) -> list[str]:
     """The sources as the deployment records them: absolute, and with nothing of a URL but the forum's address."""
     if STANDARD_INPUT in sources:
         raise UsageError("Standard input can be read only once. Give a file or a folder.")
     kinds = sort_sources(sources)
-    if is_narrowed and not kinds.forums:
-        raise UsageError("--category, --since and --max-topics narrow a crawl, and no SOURCE is a forum's URL.")
     for url in kinds.datasets:
         parse_dataset_url(url)
     return [*(str(Path(path).absolute()) for path in kinds.paths), *kinds.datasets, *kinds.forums]

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from cuda_triage.flows.cli.options import Stores
+from cuda_triage.flows.cli.options import RawCells, Stores
 from cuda_triage.flows.cli.terminal import SAMPLE_NOTICE
 from cuda_triage.warehouse.answers.query import QueryResult, ask, jsonable
 from cuda_triage.warehouse.answers.spreadsheet import defuse
@@ -30,10 +30,6 @@ class Format(StrEnum):
 
 Query = Annotated[str, typer.Argument(metavar="QUERY", help="DuckDB SQL, or - to read it from standard input.")]
 FormatOption = Annotated[Format, typer.Option("--format", help=f"A table shows the first {_TABLE_ROWS} rows.")]
-RawCells = Annotated[
-    bool,
-    typer.Option("--raw-cells", help="In CSV, leave cells that a spreadsheet would run as formulas as they are."),
-]
 
 
 def sql(

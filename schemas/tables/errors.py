@@ -51,7 +51,7 @@ class EnvironmentRow(Row, kw_only=True):
     gfx_target: Annotated[str | None, "The AMD GPU's target, such as gfx1100."]
 
 
-class ErrorFamilyRow(Row, kw_only=True):
+class ErrorFamilyRow(Row):
     """One row per error family, from the rules."""
 
     family: Annotated[str, "The family's id."]
@@ -60,7 +60,7 @@ class ErrorFamilyRow(Row, kw_only=True):
     first_steps: Annotated[str, "What to check first, one step a line."]
 
 
-class ErrorCauseRow(Row, kw_only=True):
+class ErrorCauseRow(Row):
     """One row per cause that an error's output can pin down, from the rules."""
 
     cause: Annotated[str, "The cause's id."]

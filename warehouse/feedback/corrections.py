@@ -175,7 +175,5 @@ def _ending(where: str, outcome: str | None, solution: int | None, thread: Recor
         raise UsageError(
             f"{where}: name the solution post. Its posts are {', '.join(map(str, sorted(askers + others)))}."
         )
-    is_community = thread["outcome"] == "community_confirmed"
-    return outcome or (
-        "self_solved" if solution in askers else thread["outcome"] if is_community else "confirmed"
-    ), solution
+    by_another = "community_confirmed" if thread["outcome"] == "community_confirmed" else "confirmed"
+    return outcome or ("self_solved" if solution in askers else by_another), solution

@@ -19,9 +19,8 @@ def find_changes(db: Connection, published: Path, history: History) -> dict[str,
             view_files(db, f"old_{table}", sorted((published / table).glob("*.parquet")) or [published / table])
         return dict(db.execute(statement(__file__, "topic_changes")).fetchall())
     except duckdb.Error:  # The first run, a store restored from raw/, or damage that this build repairs.
-        pending = pa.array(list(history.with_standing(Standing.PENDING)), pa.string())
-        db.register("pending_inputs", pa.table({"input_id": pending}))
-        return dict(db.execute(statement(__file__, "new_topics")).fetchall())
+        pending = list(history.with_standing(Standing.PENDING))
+        return dict(db.execute(statement(__file__, "new_topics"), {"pending": pending}).fetchall())
 
 
 def change_rows(history: History, run_id: str, latest: dict[str, list[int]]) -> pa.Table:

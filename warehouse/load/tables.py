@@ -74,17 +74,15 @@ def _add_store_wide(db: Connection, build: Build, history: History) -> None:
     inputs = [_input_row(archived) for archived in history.active_inputs().values()]
     db.register("journal_inputs", TABLES["inputs"].to_arrow(inputs))
     gone = [{"topic_id": id_, "gone_at": entry.at} for entry in history.gone for id_ in entry.topic_ids]
-    db.register(
-        "gone", pa.Table.from_pylist(gone, pa.schema({"topic_id": pa.int64(), "gone_at": pa.timestamp("us")}))
-    )
+    schema = pa.schema({"topic_id": pa.int64(), "gone_at": pa.timestamp("us")})
+    db.register("gone", pa.Table.from_pylist(gone, schema))
     db.execute(statement(__file__, "outdated_records"))
     for table in _DERIVED:
         _add(db, build, table, db.sql(statement(__file__, f"derive_{table}")))
 
 
 def _completed(db: Connection, counts: journal.Counts, judged_inputs: Collection[str]) -> journal.Counts:
-    db.register("judged_inputs", pa.table({"input_id": pa.array(list(judged_inputs), pa.string())}))
-    result = db.execute(statement(__file__, "run_counts"))
+    result = db.execute(statement(__file__, "run_counts"), {"judged": list(judged_inputs)})
     found = dict(zip([column[0] for column in result.description], result.fetchall()[0], strict=True))
     # Files with nothing to archive were counted on arrival, and have no row in inputs.
     for name in ("records_read", "records_skipped", "records_private"):

@@ -36,10 +36,8 @@ def select(store: Store, history: History, inputs: Mapping[str, ArchivedInput]) 
     for run_id, segment in history.segments:
         wanted = {id_: inputs[id_].captured_at for id_ in segment.input_ids if id_ in inputs}
         if wanted:
-            path, is_crawled = (
-                segment_path(store.segments, segment.name),
-                any(inputs[id_].input.crawled_from for id_ in wanted),
-            )
+            path = segment_path(store.segments, segment.name)
+            is_crawled = any(inputs[id_].input.crawled_from for id_ in wanted)
             selections.append(Selection(path, run_id, segment.size_bytes, wanted, is_crawled))
     return selections
 

@@ -170,10 +170,8 @@ def _remember(history: History, entry: journal.Remembered) -> None:
         case journal.RulesKept():
             history.rules = entry
         case journal.Corrected():
-            history.corrections = {
-                id_: kept for id_, kept in history.corrections.items() if id_ not in entry.undone
-            }
-            history.corrections |= {correction.topic_id: correction for correction in entry.corrections}
+            kept = {id_: each for id_, each in history.corrections.items() if id_ not in entry.undone}
+            history.corrections = kept | {correction.topic_id: correction for correction in entry.corrections}
         case journal.Evaluated():
             history.evaluation = entry
         case journal.ReadingsDropped():

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 CORRECTIONS_FILE = ".corrections.json"
 """The journal's corrections, as sections of a rule file."""
 
+_SUFFIX_IN_FOLDER = {"views": ".sql", "expectations": ".json", "handbook": ".md"}
 _KINDS = "*.toml, views/*.sql, expectations/TABLE.json and handbook/NAME.md"
 
 
@@ -32,11 +33,7 @@ def read_rules_folder(folder: Path) -> tuple[dict[str, str], list[str]]:
         name = PurePosixPath(path.relative_to(folder))
         if name.name.startswith("._"):  # What macOS leaves beside each file on a foreign disk.
             continue
-        if name.suffix == ".toml" or (str(name.parent), name.suffix) in (
-            ("views", ".sql"),
-            ("expectations", ".json"),
-            ("handbook", ".md"),
-        ):
+        if name.suffix == ".toml" or _SUFFIX_IN_FOLDER.get(str(name.parent)) == name.suffix:
             files[str(name)] = rule_text(path)
         elif not any(part.startswith(".") for part in name.parts):
             warnings.append(f"{path} is not read. A rules folder holds {_KINDS}.")
@@ -51,12 +48,10 @@ def lay_out_rules(history: "History", folder: Path) -> Path | None:
     """None if there are no rules and no corrections."""
     files = dict(history.rules.files)
     sections: dict[str, list[dict[str, Any]]] = {"error_correction": [], "outcome_correction": []}
-    for _, correction in sorted(history.corrections.items()):
+    for topic_id, correction in sorted(history.corrections.items()):
         fields = msgspec.to_builtins(correction)
         if family := fields.pop("family", None):
-            sections["error_correction"].append(
-                {"topic_id": correction.topic_id, "family": family, "why": correction.why}
-            )
+            sections["error_correction"].append({"topic_id": topic_id, "family": family, "why": correction.why})
         if correction.outcome or correction.fixes is not None or correction.excerpt is not None:
             sections["outcome_correction"].append(fields)
     if history.corrections:

@@ -26,13 +26,13 @@ from cuda_triage.warehouse.triage.stacks import mark_vendor
 from cuda_triage.warehouse.triage.thread import Thread
 
 
-class Labels(msgspec.Struct, kw_only=True, gc=False):
+class Labels(msgspec.Struct, gc=False):
     errors: list[ErrorMentionRow]
     environments: list[EnvironmentRow]
+    outcome: TopicOutcomeRow
     fixes: list[FixMentionRow]
     diagnostics: list[DiagnosticMentionRow]
     actions: list[FixActionRow]
-    outcome: TopicOutcomeRow
     readings: list[ReadingRow] = []
 
 
@@ -61,12 +61,7 @@ def _labels(threads: Sequence[Thread], rules: Rulebook, answers: Mapping[int, Mo
     outcomes = read_outcomes(threads, errors, rules.outcomes, answers)
     for found, outcome in zip(errors, outcomes, strict=True):
         mark_later_problems(found, outcome.row, rules.errors)
-    return [
-        Labels(
-            errors=found, environments=setup, fixes=fixes, diagnostics=diagnostics, actions=actions, outcome=outcome
-        )
-        for found, setup, (outcome, fixes, diagnostics, actions) in zip(errors, setups, outcomes, strict=True)
-    ]
+    return [Labels(found, setup, *outcome) for found, setup, outcome in zip(errors, setups, outcomes, strict=True)]
 
 
 def _reading_row(reading: Reading, answer: ModelAnswer, built_in: Labels) -> ReadingRow:

@@ -13,7 +13,7 @@ from cuda_triage.warehouse.triage.thread import Thread, ThreadPost
 _BODY = msgspec.msgpack.Decoder(Body)
 _TOPIC_COLUMNS = "topic_id title is_complete accepted_post_number"
 _POST_COLUMNS = (
-    "topic_id post_id text is_hidden is_withdrawn "
+    "topic_id post_id text is_hidden is_withdrawn "  # The rest are the fields of ThreadPost, in order.
     "post_number user_id username created_at reply_to_post_number like_count is_staff is_by_asker is_reply"
 )
 
@@ -31,25 +31,12 @@ def read_threads(part: Part, topic_ids: Collection[int]) -> list[Thread]:
         for id_, title, is_complete, accepted in rows("merged_topics", _TOPIC_COLUMNS)
     }
     bodies = {row[1]: row for row in rows("bodies", "topic_id post_id prose markup")}
-    for row in rows("posts", _POST_COLUMNS):
-        topic_id, post_id, text, is_hidden, is_withdrawn = row[:5]
-        number, user_id, username, created_at, reply_to, likes, is_staff, is_by_asker, is_reply = row[5:]
-        body = Body()
+    for topic_id, post_id, text, is_hidden, is_withdrawn, *facts in rows("posts", _POST_COLUMNS):
+        post = ThreadPost(*facts)
+        post.like_count, post.is_staff = post.like_count or 0, bool(post.is_staff)
         if not (is_hidden or is_withdrawn):
             _, _, prose, markup = bodies[post_id]
-            body = _BODY.decode(markup)
+            body = post.body = _BODY.decode(markup)
             body.text, body.prose = text, text if prose is None else prose
-        post = ThreadPost(
-            number=number,
-            user_id=user_id,
-            username=username,
-            created_at=created_at,
-            reply_to=reply_to,
-            like_count=likes or 0,
-            is_staff=bool(is_staff),
-            is_by_asker=is_by_asker,
-            is_reply=is_reply,
-            body=body,
-        )
         threads[topic_id].posts.append(post)
     return list(threads.values())

@@ -76,10 +76,8 @@ def _rescreen(work: Path, access: Access, times: Mapping[str, _Times], path: Pat
     gains, writer, is_changed = [], SegmentWriter(), False
     for input_id, group in groupby(read_segment(path), lambda stored: stored.input_id):
         stored, (captured_at, loaded_at) = list(group), times.get(input_id, (None, None))
-        before, tally = (
-            [one.raw for one in stored],
-            Tally(Input(input_id=input_id, source="", captured_at=captured_at)),
-        )
+        before = [one.raw for one in stored]
+        tally = Tally(Input(input_id=input_id, source="", captured_at=captured_at))
         # Quarantined bytes were promised to be kept, even if nothing else of their file loads.
         after = [record.raw for record, _ in screen(before, tally, loaded_at, is_vouched_for=True, known=access)]
         is_changed |= after != before

@@ -1,7 +1,7 @@
 """Finds out which topics the forum has."""
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -14,8 +14,7 @@ from cuda_triage.flows.extract.forum.options import CrawlOptions
 from cuda_triage.flows.extract.forum.responses import ListedTopic, ListingPage, in_utc
 from cuda_triage.flows.extract.forum.sitemap import read_sitemap
 from cuda_triage.flows.extract.forum.stored import Stored
-
-ShowProgress = Callable[[str, int, int | None], None]
+from cuda_triage.warehouse.workers import ShowProgress
 
 # Categories recount their topics only now and then.
 _COUNT_TOLERANCE = 0.02

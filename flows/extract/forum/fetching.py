@@ -5,13 +5,14 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from cuda_triage.flows.extract.forum.client import DisallowedError, ForumClient, RequestError
-from cuda_triage.flows.extract.forum.discovery import Discovery, ShowProgress
+from cuda_triage.flows.extract.forum.discovery import Discovery
 from cuda_triage.flows.extract.forum.handover import Batcher
 from cuda_triage.flows.extract.forum.options import CrawlOptions
 from cuda_triage.flows.extract.forum.plan import Plan, Reason
 from cuda_triage.flows.extract.forum.stored import Stored
 from cuda_triage.flows.extract.forum.topics import NoSuchTopicError, fetch_snapshot, fetch_topic
 from cuda_triage.schemas.faults import TriageError
+from cuda_triage.warehouse.workers import ShowProgress
 
 _FAILURES_BEFORE_CONTROL = 5
 _CONTROLS = 3

@@ -13,7 +13,7 @@ from cuda_triage.schemas.faults import UsageError
 from cuda_triage.warehouse.answers import pages, quoting
 from cuda_triage.warehouse.answers.handbook import markdown
 from cuda_triage.warehouse.answers.handbook.entries import read_contents
-from cuda_triage.warehouse.answers.handbook.search import search_index
+from cuda_triage.warehouse.answers.handbook.search import search_record
 from cuda_triage.warehouse.answers.scope import Scope, narrow
 from cuda_triage.warehouse.forums import forums_of
 from cuda_triage.warehouse.published import SAMPLE_NOTICE, Databases, open_warehouse, snapshot
@@ -52,7 +52,7 @@ def write_handbook(
         hazard_of=Hazards(RuleFiles(user_rules)).of,
     )
     index, page = (templates.get_template(f"{name}.{suffix}") for name in ("index", "entry"))
-    searched = search_index(contents.entries)
+    searched = list(map(search_record, contents.entries))
     texts = {f"index.{suffix}": index.render(contents=contents, searched=searched, **_script("search", "copy"))}
     copying = _script("copy")
     for entry in contents.entries:

@@ -3,7 +3,6 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
 
 from cuda_triage.warehouse.answers.handbook.contents import Entry
 from cuda_triage.warehouse.answers.quoting import without_names
@@ -11,11 +10,7 @@ from cuda_triage.warehouse.answers.wording import clip, counted
 from cuda_triage.warehouse.published import Record
 
 
-def search_index(entries: Sequence[Entry]) -> list[Record]:
-    return [_searched(entry) for entry in entries]
-
-
-def _searched(entry: Entry) -> Record:
+def search_record(entry: Entry) -> Record:
     topics = entry.figures["topics"] if entry.figures else 0
     example = entry.example and without_names(entry.example.text)
     texts = [entry.title, *_common_words(entry), *entry.found_by, *(entry.own_answer or "").splitlines()]

@@ -95,10 +95,8 @@ def _old_driver(machine: Machine, missing: list[Diagnosis]) -> Iterator[Diagnosi
         explanation += f" {driver} goes up to CUDA {dotted(machine.driver_cuda)}."
     else:
         explanation += f" Yours is {machine.driver}."
-    update, wheel = (
-        installs.driver_step(machine, machine.cuda, machine.gpus),
-        installs.best_wheel(machine, machine.gpus),
-    )
+    update = installs.driver_step(machine, machine.cuda, machine.gpus)
+    wheel = installs.best_wheel(machine, machine.gpus)
     if missing or machine.is_jetson:
         explanation += " A newer driver alone would not help." * bool(missing)
         steps = missing[0].steps if missing else installs.install_steps(machine)

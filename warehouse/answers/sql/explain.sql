@@ -1,40 +1,5 @@
 -- One topic with its outcome and its posts, each post with its labels. No row if the topic is not stored.
-with errors as (
-    select post_number, list(error_mentions order by is_main desc, signature) as errors
-    from error_mentions
-    where topic_id = $topic_id
-    group by post_number
-),
-
-set_ups as (
-    select post_number, list(environments) as environments
-    from environments
-    where topic_id = $topic_id
-    group by post_number
-),
-
-fixes as (
-    select post_number, list(fix_mentions order by fix) as fixes
-    from fix_mentions
-    where topic_id = $topic_id
-    group by post_number
-),
-
-actions as (
-    select post_number, list(fix_actions order by action) as actions
-    from fix_actions
-    where topic_id = $topic_id
-    group by post_number
-),
-
-diagnostics as (
-    select post_number, list(diagnostic_mentions order by diagnostic) as diagnostics
-    from diagnostic_mentions
-    where topic_id = $topic_id
-    group by post_number
-),
-
-labelled_posts as (
+with labelled_posts as (
     select
         post_number,
         username,
@@ -48,17 +13,17 @@ labelled_posts as (
         is_withdrawn,
         image_count,
         text,
-        coalesce(errors, []) as errors,
-        coalesce(environments, []) as environments,
-        coalesce(fixes, []) as fixes,
-        coalesce(actions, []) as actions,
-        coalesce(diagnostics, []) as diagnostics
+        array(select errors from error_mentions as errors where topic_id = $topic_id
+            and post_number = posts.post_number order by is_main desc, signature) as errors,
+        array(select set_ups from environments as set_ups where topic_id = $topic_id
+            and post_number = posts.post_number) as environments,
+        array(select fixes from fix_mentions as fixes where topic_id = $topic_id
+            and post_number = posts.post_number order by fix) as fixes,
+        array(select actions from fix_actions as actions where topic_id = $topic_id
+            and post_number = posts.post_number order by action) as actions,
+        array(select steps from diagnostic_mentions as steps where topic_id = $topic_id
+            and post_number = posts.post_number order by diagnostic) as diagnostics
     from posts
-    left join errors using (post_number)
-    left join set_ups using (post_number)
-    left join fixes using (post_number)
-    left join actions using (post_number)
-    left join diagnostics using (post_number)
     where topic_id = $topic_id
 )
 

@@ -16,6 +16,7 @@ from cuda_triage.warehouse.triage.readings.checks import InvalidAnswerError, che
 from cuda_triage.warehouse.triage.thread import Thread
 
 _LONGEST_ANSWER = 30_000
+_TOO_FEW_TOKENS = "The server counted too few tokens, so it may be cutting threads. Raise its context."
 
 
 class _Message(msgspec.Struct):
@@ -88,9 +89,7 @@ class ReadingInbox:
         counts.attempts_dropped += len(answer.attempts) - len(sound.attempts)
         counts.summaries_dropped += bool(answer.summary and sound.solution_post and not sound.summary)
         if usage.prompt_tokens and usage.prompt_tokens < estimated_tokens(thread) / 2:
-            self.troubles[
-                "The server counted too few tokens, so it may be cutting threads. Raise its context."
-            ] += 1
+            self.troubles[_TOO_FEW_TOKENS] += 1
         return answer
 
 

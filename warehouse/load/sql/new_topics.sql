@@ -2,6 +2,6 @@
 select 'new', list(topic_id order by topic_id)
 from topics
 where topic_id not in (
-    select topic_id from records where verdict = 'topic' and input_id not in (select input_id from pending_inputs)
+    select topic_id from records where verdict = 'topic' and input_id not in (select unnest($pending::text[]))
 )
 having count(*) > 0

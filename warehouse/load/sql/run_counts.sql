@@ -11,4 +11,4 @@ select
     (select count(*) from error_mentions where is_main) as gpu_error_topics,
     (select count(*) from error_mentions where is_main and family = 'other_gpu') as other_gpu_topics
 from inputs
-where input_id in (select input_id from judged_inputs)
+where input_id in (select unnest($judged::varchar[]))

@@ -41,14 +41,12 @@ class ErrorRules:
 
     def family_rows(self) -> list[ErrorFamilyRow]:
         return [
-            ErrorFamilyRow(family=f.id, title=f.title, explanation=f.explanation, first_steps=_lines(f.first_steps))
-            for f in self.families.values()
+            ErrorFamilyRow(f.id, f.title, f.explanation, "\n".join(f.first_steps)) for f in self.families.values()
         ]
 
     def cause_rows(self) -> list[ErrorCauseRow]:
         return [
-            ErrorCauseRow(cause=c.id, family=c.family, explanation=c.explanation, first_steps=_lines(c.first_steps))
-            for c in self.causes.values()
+            ErrorCauseRow(c.id, c.family, c.explanation, "\n".join(c.first_steps)) for c in self.causes.values()
         ]
 
     def check_patterns(self) -> None:
@@ -125,7 +123,3 @@ def _family_of_signature(rules: Iterable[ErrorRule], families: Iterable[Family])
         if rule.signature and owners.setdefault(rule.signature, rule.family) != rule.family:
             raise UsageError(f"rule {rule.id}: its signature already belongs to {owners[rule.signature]}")
     return owners
-
-
-def _lines(steps: Iterable[str]) -> str:
-    return "\n".join(steps)

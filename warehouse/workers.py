@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from dataclasses import dataclass
 from typing import TypeVar
@@ -58,11 +58,19 @@ def batch_bytes() -> int:
     return int(os.environ.get("CUDA_TRIAGE_BATCH_BYTES", 24 * MEGABYTE))
 
 
-def fault_at(topic_id: int, error: Exception) -> TriageError:
-    return TriageError(
-        f"A fault in cuda-triage stopped it at topic {topic_id} ({error!r}). Please report it; "
-        "`cuda-triage forget RUN_ID` withdraws the input meanwhile."
-    )
+def naming_faults(work: Callable[[list[Item]], Result], topics: Mapping[int, Item]) -> Result:
+    """Does the work on all these topics at once. If that fails, it finds the topic to name."""
+    try:
+        return work(list(topics.values()))
+    except Exception as error:
+        if len(topics) == 1:
+            raise TriageError(
+                f"A fault in cuda-triage stopped it at topic {min(topics)} ({error!r}). Please report it; "
+                "`cuda-triage forget RUN_ID` withdraws the input meanwhile."
+            ) from error
+        for topic_id, topic in topics.items():
+            naming_faults(work, {topic_id: topic})
+        raise
 
 
 def in_batches(items: Iterable[Item], weight: Callable[[Item], int], limit: int) -> Iterator[list[Item]]:

@@ -79,9 +79,7 @@ def _summary(topic: Record) -> Iterator[Line]:
     stored = {post["post_number"] for post in topic["posts"]}
     for name, column in (("solution", "solution_post_number"), ("best post", "best_post_number")):
         number = outcome[column]
-        where = (
-            "none" if number is None else f"post {number}" + ("" if number in stored else ", which is not stored")
-        )
+        where = "none" if number is None else f"post {number}" + ", which is not stored" * (number not in stored)
         yield f"  {name:<11} {where}", ""
         if name == "solution" and outcome["solution_excerpt"]:
             excerpt = clip(outcome["solution_excerpt"], 2000)

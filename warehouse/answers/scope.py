@@ -43,9 +43,8 @@ class Scope:
     @property
     def topics(self) -> str:
         """As a relation in SQL."""
-        return (
-            f"topics_in_scope({', '.join(sql_text(value) if value else 'null' for value in vars(self).values())})"
-        )
+        arguments = (sql_text(value) if value else "null" for value in vars(self).values())
+        return f"topics_in_scope({', '.join(arguments)})"
 
     def period_before(self, last_day: date) -> "Scope | None":
         """As many whole months, or else as many days. `last_day` ends a period that has no end."""

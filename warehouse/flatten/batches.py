@@ -13,13 +13,13 @@ from cuda_triage.warehouse.build import Build
 from cuda_triage.warehouse.database import connect_for_building, statement
 from cuda_triage.warehouse.flatten.merge import merge
 from cuda_triage.warehouse.flatten.parts import RowsByTable
-from cuda_triage.warehouse.flatten.topics import FORUM_PARTS, SupersededRow, flatten_topic
+from cuda_triage.warehouse.flatten.topics import FORUM_PARTS, SupersededRow, flatten_topics
 from cuda_triage.warehouse.parquet import copy_to_parquet, read_parquet, view_files
 from cuda_triage.warehouse.raw.segments import read_frame, segment_path
 from cuda_triage.warehouse.validate.contents import decode, read
 from cuda_triage.warehouse.validate.ledger import ledger_path, typed_path
 from cuda_triage.warehouse.validate.topic_record import TopicRecord
-from cuda_triage.warehouse.workers import Workers, batch_bytes, fault_at
+from cuda_triage.warehouse.workers import Workers, batch_bytes, naming_faults
 
 _TYPED = msgspec.msgpack.Decoder(TopicRecord)
 
@@ -75,20 +75,21 @@ def _flatten(segments: Path, folder: Path, batch: Path) -> str:
         typed = typed_path(folder, ledger)
         for place, record in _of_this_run(typed, listed) if typed.exists() else _of_earlier_run(segments, listed):
             topics[place.topic_id].append((place, record))
-    rows: RowsByTable = defaultdict(list)
-    for topic_id, found in sorted(topics.items()):
+    return FORUM_PARTS.save(naming_faults(_rows, dict(sorted(topics.items()))), folder)
+
+
+def _rows(topics: list[list[tuple[_Place, TopicRecord]]]) -> RowsByTable:
+    merged, superseded = [], list[_Place]()
+    for found in topics:
         # Of equal records the first is used, and that must not depend on where they lie.
         found.sort(key=lambda pair: (pair[0].input_id, pair[0].record_number))
-        try:
-            topic, unused = merge([record for _, record in found], frozenset(found[0][0].moved_away or ()))
-            topic.is_complete &= not found[0][0].is_disputed
-            flatten_topic(rows, topic)
-        except Exception as error:
-            raise fault_at(topic_id, error) from error
-        rows["superseded"] += [
-            SupersededRow(topic_id, found[i][0].input_id, found[i][0].record_number) for i in unused
-        ]
-    return FORUM_PARTS.save(rows, folder)
+        topic, unused = merge([record for _, record in found], frozenset(found[0][0].moved_away or ()))
+        topic.is_complete &= not found[0][0].is_disputed
+        merged.append(topic)
+        superseded += [found[index][0] for index in unused]
+    rows = flatten_topics(merged)
+    rows["superseded"] += [SupersededRow(each.topic_id, each.input_id, each.record_number) for each in superseded]
+    return rows
 
 
 def _of_this_run(typed: Path, places: Iterable[_Place]) -> Iterator[tuple[_Place, TopicRecord]]:

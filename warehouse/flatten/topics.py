@@ -1,5 +1,6 @@
-"""Every row that one merged topic gives: in the forum tables, and in those that only later stages read."""
+"""Every row that merged topics give: in the forum tables, and in those that only later stages read."""
 
+from collections import defaultdict
 from typing import Annotated
 
 import msgspec
@@ -7,7 +8,7 @@ import msgspec
 from cuda_triage.schemas.table import Row, Table
 from cuda_triage.schemas.tables import FORUM_TABLES
 from cuda_triage.warehouse.flatten import rows
-from cuda_triage.warehouse.flatten.cooked import read_cooked
+from cuda_triage.warehouse.flatten.cooked import Body, read_cooked
 from cuda_triage.warehouse.flatten.merge import MergedTopic
 from cuda_triage.warehouse.flatten.parts import PartSet, RowsByTable
 from cuda_triage.warehouse.raw.erasure import ERASED
@@ -40,14 +41,21 @@ FORUM_PARTS = PartSet(
 )
 
 
-def flatten_topic(tables: RowsByTable, topic: MergedTopic) -> None:
+def flatten_topics(topics: list[MergedTopic]) -> RowsByTable:
+    """All the HTML is read first, which keeps the parser in the processor's cache."""
+    tables: RowsByTable = defaultdict(list)
+    for topic, bodies in [(topic, [read_cooked(post.cooked) for post in topic.posts]) for topic in topics]:
+        _add_rows(tables, topic, bodies)
+    return tables
+
+
+def _add_rows(tables: RowsByTable, topic: MergedTopic, bodies: list[Body]) -> None:
     row = rows.topic_row(topic)
     tables["merged_topics"].append(row)
     if topic.snapshot:
         tables["suggested_topics"] += rows.suggested_topic_rows(topic.snapshot)
         tables["topic_tags"] += rows.tag_rows(topic.snapshot)
-    for post in topic.posts:
-        body = read_cooked(post.cooked)
+    for post, body in zip(topic.posts, bodies, strict=True):
         tables["posts"].append(rows.post_row(topic, post, body, row.asker_id))
         if post.link_counts:
             tables["links"] += rows.link_rows(topic.topic_id, post)

@@ -12,12 +12,11 @@ from cuda_triage.warehouse.flatten.parts import Part, PartSet, RowsByTable
 from cuda_triage.warehouse.flatten.topics import FORUM_PARTS
 from cuda_triage.warehouse.parquet import write_parquet
 from cuda_triage.warehouse.raw.readings import Readings
-from cuda_triage.warehouse.triage.labels import Labels, label_threads
+from cuda_triage.warehouse.triage.labels import label_threads
 from cuda_triage.warehouse.triage.rulebook import Rulebook, cached_rulebook
-from cuda_triage.warehouse.triage.thread import Thread
 from cuda_triage.warehouse.triage.thread_rows import read_threads
 from cuda_triage.warehouse.versions import code_version
-from cuda_triage.warehouse.workers import Workers, fault_at, in_batches
+from cuda_triage.warehouse.workers import Workers, in_batches, naming_faults
 
 LABEL_PARTS = PartSet(LABEL_TABLES)
 
@@ -51,7 +50,8 @@ def label_topics(build: Build, flattened_parts: Sequence[str], readings: Reading
 def _label_part(rules: tuple[Path | None, str], folder: Path, wanted: tuple[Part, Readings]) -> str:
     rows: RowsByTable = defaultdict(list)
     for threads in in_batches(read_threads(wanted[0], set(wanted[1])), lambda _: 1, _LABELLED_TOGETHER):
-        for labels in _labels(threads, _rulebook(*rules), wanted[1]):
+        label = partial(label_threads, rules=_rulebook(*rules), readings=wanted[1])
+        for labels in naming_faults(label, {thread.topic_id: thread for thread in threads}):
             rows["topic_outcomes"].append(labels.outcome)
             rows["error_mentions"] += labels.errors
             rows["environments"] += labels.environments
@@ -60,17 +60,6 @@ def _label_part(rules: tuple[Path | None, str], folder: Path, wanted: tuple[Part
             rows["diagnostic_mentions"] += labels.diagnostics
             rows["readings"] += labels.readings
     return LABEL_PARTS.save(rows, folder)
-
-
-def _labels(threads: list[Thread], rules: Rulebook, readings: Readings) -> list[Labels]:
-    try:
-        return label_threads(threads, rules, readings)
-    except Exception as error:
-        if len(threads) == 1:
-            raise fault_at(threads[0].topic_id, error) from error
-        for thread in threads:  # Find the topic to name.
-            _labels([thread], rules, readings)
-        raise
 
 
 def _write_reference_tables(rules: tuple[Path | None, str], folder: Path) -> None:

@@ -96,9 +96,8 @@ def erased_topic_at(erased: Erasure, address: object) -> int | None:
 
 def _own_address(erased: Erasure, text: str) -> re.Match[str] | None:
     found = _TOPIC_ADDRESS.search(text)
-    return (
-        found if found and (not (erased.host and found["host"]) or found["host"].lower() == erased.host) else None
-    )
+    is_elsewhere = found and erased.host and found["host"] and found["host"].lower() != erased.host
+    return None if is_elsewhere else found
 
 
 def _without_slug(erased: Erasure, address: re.Match[str]) -> str:

@@ -43,9 +43,8 @@ def describe_if_not_json(head: bytes) -> str | None:
     """What the file is, judged by its first chunk; None if it may be JSON."""
     start = head[:4096].removeprefix(codecs.BOM_UTF8).lstrip()
     if not start:
-        return (
-            "an empty file" if not head.removeprefix(codecs.BOM_UTF8).strip() and len(head) < CHUNK_BYTES else None
-        )
+        is_empty = not head.removeprefix(codecs.BOM_UTF8).strip() and len(head) < CHUNK_BYTES
+        return "an empty file" if is_empty else None
     for magic, description in _OTHER_FORMATS.items():
         if magic.match(start):
             return description

@@ -94,9 +94,8 @@ def _read_listings(
 
     routes = {key: PageQuery(key, slug_path(each, categories)) for key, each in scope.items()}
     # A category's listing takes in its subcategories.
-    tops = (
-        [routes[key] for key, each in scope.items() if each.parent_id not in scope] if is_scoped else [PageQuery()]
-    )
+    roots = [routes[key] for key, each in scope.items() if each.parent_id not in scope]
+    tops = roots if is_scoped else [PageQuery()]
     cut_short = [route for route in tops if not read(route)]
     are_tops_whole = not cut_short
 

@@ -8,10 +8,13 @@ from pathlib import Path
 import duckdb
 import pytest
 
+from cuda_triage.flows import tasks
 from cuda_triage.schemas.faults import TriageError
 from cuda_triage.schemas.tables import TABLES
-from cuda_triage.warehouse.flatten import parts
+from cuda_triage.warehouse.flatten import parts, topics
+from cuda_triage.warehouse.flatten.cooked import read_cooked
 from cuda_triage.warehouse.load import generation
+from cuda_triage.warehouse.load.tables import load_tables
 from cuda_triage.warehouse.triage import batches, labels
 from cuda_triage.warehouse.validate import contents
 from tests.support.forum import HOST, listing_row, post, topic, write_lines
@@ -249,3 +252,20 @@ def test_a_bug_in_a_reader_names_the_topic_that_met_it(tmp_path, monkeypatch):
     monkeypatch.setattr(labels, "read_errors", read_errors)
     with pytest.raises(TriageError, match=r"at topic 2 \(ZeroDivisionError"):
         load(tmp_path / "data", write_lines(tmp_path / "topics", topic(1), topic(2), topic(3)))
+
+
+def test_a_bug_in_flattening_names_the_topic_that_met_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(topics, "read_cooked", lambda cooked: 1 / 0 if cooked == OOM else read_cooked(cooked))
+    with pytest.raises(TriageError, match=r"at topic 2 \(ZeroDivisionError"):
+        load(tmp_path / "data", write_lines(tmp_path / "topics", topic(1), topic(2, [post(2, 1, OOM)]), topic(3)))
+
+
+def test_a_table_without_files_is_not_published_as_empty(tmp_path, monkeypatch):
+    def losing_links(build, *arguments):
+        shutil.rmtree(build.folder / "parquet" / "links")
+        return load_tables(build, *arguments)
+
+    monkeypatch.setattr(tasks, "load_tables", losing_links)
+    with pytest.raises(TriageError, match="read_parquet"):
+        load(tmp_path / "data", write_lines(tmp_path / "topics", topic(1)))
+    assert not (tmp_path / "data" / "warehouse.duckdb").exists()

@@ -40,10 +40,10 @@ Rules = Annotated[
 ]
 RulesForNow = Annotated[
     Path | None,
-    typer.Option("--rules", envvar="CUDA_TRIAGE_RULES", metavar="DIR", help="Use this folder, not the store's."),
+    typer.Option("--rules", envvar="CUDA_TRIAGE_RULES", metavar="DIR", help="Use these rules, not the store's."),
 ]
 RawCells = Annotated[
-    bool, typer.Option("--raw-cells", help="In CSV, leave cells that a spreadsheet would run as they are.")
+    bool, typer.Option("--raw-cells", help="In CSV, leave cells that start like a formula as they are.")
 ]
 NoRules = Annotated[bool, typer.Option("--no-rules", help="Drop the rules folder that the store keeps.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

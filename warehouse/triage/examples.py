@@ -37,7 +37,7 @@ def action_examples(rules: ActionRules) -> Iterator[tuple[Rule, Fires]]:
         yield rule, partial(_finds_action, rule.id, rules)
     yield from line_examples(rules.exclusions)
     for hazard in rules.hazards.rules.rules:
-        yield hazard, partial(lambda wanted, text: wanted in rules.hazards.find(text), hazard)
+        yield hazard, partial(_finds_hazard, hazard, rules)
 
 
 def failed_examples(rule: Rule, fires: Fires) -> list[str]:
@@ -67,6 +67,10 @@ def _finds_action(rule_id: str, rules: ActionRules, text: str) -> bool:
         if any(a.rule.id == rule_id and (not arrow or a.action == wanted) for a in rules.find({0: Line(line)})):
             return True
     return False
+
+
+def _finds_hazard(hazard: Rule, rules: ActionRules, text: str) -> bool:
+    return hazard in rules.hazards.find(text)
 
 
 def line_examples(rule_set: RuleSet[SomeRule]) -> Iterator[tuple[Rule, Fires]]:

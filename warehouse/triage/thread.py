@@ -7,7 +7,7 @@ import msgspec
 from cuda_triage.warehouse.flatten.cooked import Body
 
 
-class ThreadPost(msgspec.Struct, gc=False):
+class ThreadPost(msgspec.Struct, kw_only=True, gc=False):
     number: int
     user_id: int | None
     username: str | None
@@ -18,7 +18,7 @@ class ThreadPost(msgspec.Struct, gc=False):
     is_by_asker: bool | None
     is_reply: bool
     """A regular post after the first, by a person, neither hidden nor withdrawn."""
-    body: Body = msgspec.field(default_factory=Body)
+    body: Body
     """Empty for a hidden or withdrawn post, whose text is a placeholder."""
 
 

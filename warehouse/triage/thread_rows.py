@@ -13,8 +13,8 @@ from cuda_triage.warehouse.triage.thread import Thread, ThreadPost
 _BODY = msgspec.msgpack.Decoder(Body)
 _TOPIC_COLUMNS = "topic_id title is_complete accepted_post_number"
 _POST_COLUMNS = (
-    "topic_id post_id text is_hidden is_withdrawn "  # The rest are the fields of ThreadPost, in order.
-    "post_number user_id username created_at reply_to_post_number like_count is_staff is_by_asker is_reply"
+    "topic_id post_id post_number user_id username created_at reply_to_post_number "
+    "like_count is_staff is_by_asker is_reply is_hidden is_withdrawn text"
 )
 
 
@@ -30,13 +30,27 @@ def read_threads(part: Part, topic_ids: Collection[int]) -> list[Thread]:
         )
         for id_, title, is_complete, accepted in rows("merged_topics", _TOPIC_COLUMNS)
     }
-    bodies = {row[1]: row for row in rows("bodies", "topic_id post_id prose markup")}
-    for topic_id, post_id, text, is_hidden, is_withdrawn, *facts in rows("posts", _POST_COLUMNS):
-        post = ThreadPost(*facts)
-        post.like_count, post.is_staff = post.like_count or 0, bool(post.is_staff)
-        if not (is_hidden or is_withdrawn):
-            _, _, prose, markup = bodies[post_id]
-            body = post.body = _BODY.decode(markup)
-            body.text, body.prose = text, text if prose is None else prose
+    bodies = {post_id: rest for _, post_id, *rest in rows("bodies", "topic_id post_id prose markup")}
+    for row in rows("posts", _POST_COLUMNS):
+        topic_id, post_id, number, user_id, username, created_at, reply_to, likes = row[:8]
+        is_staff, is_by_asker, is_reply, is_hidden, is_withdrawn, text = row[8:]
+        post = ThreadPost(
+            number=number,
+            user_id=user_id,
+            username=username,
+            created_at=created_at,
+            reply_to=reply_to,
+            like_count=likes or 0,
+            is_staff=bool(is_staff),
+            is_by_asker=is_by_asker,
+            is_reply=is_reply,
+            body=Body() if is_hidden or is_withdrawn else _body(text, *bodies[post_id]),
+        )
         threads[topic_id].posts.append(post)
     return list(threads.values())
+
+
+def _body(text: str, prose: str | None, markup: bytes) -> Body:
+    body = _BODY.decode(markup)
+    body.text, body.prose = text, text if prose is None else prose
+    return body

@@ -59,7 +59,7 @@ def _charts(facts: Facts) -> Iterator[tuple[str, Chart]]:
     rows = [{"group": family.title, "topics": family.now.volume.hits} for family in facts.families]
     yield "topics", Chart("Topics by error family", rows, _volumes, spelled(rows, lambda r: number(r["topics"])))
 
-    columns = [
+    columns: tuple[str, ...] = (
         "topics",
         "accepted",
         "solved",
@@ -67,11 +67,11 @@ def _charts(facts: Facts) -> Iterator[tuple[str, Chart]]:
         "solved_rate",
         "solved_rate_low",
         "solved_rate_high",
-    ]
+    )
     rows = [{"group": f.title} | picked(f.now.row, *columns) for f in facts.families if f.now.volume.hits >= ENOUGH]
     yield "solved", Chart("Share solved, with its 95% interval", rows, _solved, spelled(rows, _solved_label))
 
-    columns = ["hours", "solved_share", "solved_share_low", "solved_share_high", "at_risk"]
+    columns = ("hours", "solved_share", "solved_share_low", "solved_share_high", "at_risk")
     timed = [family for family in facts.families if family.curve][: len(_SERIES)]
     rows = [{"group": family.title} | picked(row, *columns) for family in timed for row in family.curve]
     yield "speed", Chart("Share solved by then (Kaplan–Meier)", rows, _curves)
